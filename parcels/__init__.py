@@ -1,0 +1,1 @@
+"""Jurisdictions, parcels, assessments and sales, and the reading of offices' files."""

@@ -1,0 +1,108 @@
+"""Sorts a file's rows by account: which describe a parcel, a building of it, or only a sale."""
+
+import numpy as np
+import pandas as pd
+
+from parcels.core.remarks import Remarks
+from parcels.core.roles import ATTRIBUTE, FACTS
+from parcels.core.text import as_text, match_ids
+
+MAX_ID_LENGTH = 200
+_SUMMED = ["living_area", "replacement_cost"]
+
+
+def description_columns(rows: pd.DataFrame) -> list[str]:
+    return [name for name in rows if name in FACTS or name.startswith(ATTRIBUTE)]
+
+
+def ids_from_content(rows: pd.DataFrame, sales: pd.DataFrame) -> pd.Series:
+    """Ids for a file that has none. Row numbers would mix up the parcels of two such files."""
+    first_sale = sales.loc[sales["place"] == 0, ["date"]]
+    content = (
+        rows.drop(columns="geometry", errors="ignore").round(6).join(first_sale).apply(as_text)
+    )
+    digests = pd.util.hash_pandas_object(content[sorted(content)], index=False)
+    ids = digests.map("row-{:016x}".format).astype("str")
+    repeat = ids.groupby(ids).cumcount()
+    return ids.where(repeat == 0, ids + "-" + (repeat + 1).astype("str"))
+
+
+def reject_bad_ids(ids: pd.Series, stored: pd.Series, remarks: Remarks) -> None:
+    remarks.reject(pd.Series("The id is blank.", ids.index[ids.isna()]))
+    too_long = ids.str.len() > MAX_ID_LENGTH
+    remarks.reject(
+        pd.Series(f"The id is longer than {MAX_ID_LENGTH} characters.", ids.index[too_long])
+    )
+    rounded = ids[ids.str.fullmatch(r"\d[.,]\d+[eE]\+\d+")]
+    remarks.reject("A spreadsheet has rounded the id to " + rounded + ". Export ids as text.")
+    new = ids[~ids.isin(stored)].dropna()
+    meant = match_ids(new, stored[~stored.isin(ids)]).dropna() if len(stored) else new[:0]
+    remarks.reject(
+        "The id " + new[meant.index] + " looks like the stored id " + meant
+        + ", with leading zeros or letter case changed."
+    )  # fmt: skip
+
+
+def reject_contradictions(rows: pd.DataFrame, remarks: Remarks) -> None:
+    """Rows may repeat an id for another roll year, sale, building or piece of outline."""
+    keys = [name for name in ("id", "roll_year", "building", "sold", "price") if name in rows]
+    repeated = rows[rows.duplicated(keys, keep=False)]
+    if repeated.empty:
+        return
+    # The pieces of one outline differ in what a GIS computes for them, but not in their facts.
+    compared = [n for n in description_columns(rows) if n in FACTS or "geometry" not in rows]
+    first = (
+        repeated.index.to_series()
+        .groupby([repeated[k] for k in keys], dropna=False)
+        .transform("first")
+    )
+    values = repeated[[name for name in compared if name != "lot_area" or "geometry" not in rows]]
+    first_values = values.loc[first].set_axis(values.index)
+    differs = ((values != first_values) & (values.notna() | first_values.notna())).any(
+        axis="columns"
+    )
+    remarks.reject(
+        "Row " + first[differs].astype("str") + " has the same id and other values. If the rows "
+        "are separate buildings, add --column building=NAME."
+    )
+
+
+def combine_buildings(rows: pd.DataFrame) -> pd.DataFrame:
+    """Gives every row of an account its main building's facts, with areas and costs added up."""
+    keys = [name for name in ("id", "roll_year", "sold") if name in rows]
+    if "building" not in rows:
+        return rows
+    buildings = rows.drop_duplicates([*keys, "building"])
+    size = buildings.get("living_area", pd.Series(0, buildings.index)).fillna(0)
+    buildings = buildings.iloc[np.argsort(-size.to_numpy(), kind="stable")]
+    accounts = buildings.groupby(keys, dropna=False, sort=False)
+    main = buildings.drop_duplicates(keys)[[*keys, *description_columns(rows)]].copy()
+    for name in buildings.columns.intersection(_SUMMED):
+        main[name] = accounts[name].transform("sum", min_count=1)
+    if "building_value" in rows:
+        # Some rolls repeat the account's total on every building.
+        values = accounts["building_value"]
+        is_total = (values.transform("nunique") == 1)[main.index]
+        main["building_value"] = main["building_value"].where(
+            is_total, values.transform("sum", min_count=1)
+        )
+    main[f"{ATTRIBUTE}buildings"] = accounts["id"].transform("size").astype("float64")
+    listed = [name for name in ("building", *FACTS) if name in rows]
+    several = buildings[accounts["id"].transform("size") > 1]
+    details = pd.Series(
+        {
+            group.index[0]: group[listed].to_json(orient="records")
+            for _, group in several.groupby(keys, dropna=False)
+        },
+        dtype="str",
+    )
+    main["buildings"] = details
+    own = rows.drop(columns=description_columns(rows))
+    return own.merge(main, on=keys, how="left").set_axis(rows.index)
+
+
+def latest_descriptions(rows: pd.DataFrame) -> pd.DataFrame:
+    """For each account and roll year, the row of its latest sale, or else its first row."""
+    keys = [name for name in ("id", "roll_year") if name in rows]
+    ordered = rows.sort_values("sold", ascending=False, kind="stable")
+    return ordered.drop_duplicates(keys).sort_index()

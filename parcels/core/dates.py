@@ -1,0 +1,151 @@
+"""Dates as offices write them. A whole column decides the order of day and month."""
+
+import re
+from datetime import date, timedelta
+
+import numpy as np
+import pandas as pd
+
+from parcels.core.text import as_text
+from parcelsight.errors import InputError
+
+DATE_ORDERS = ("mdy", "dmy", "ymd", "ym", "days")
+_MONTHS = {
+    name: number
+    for number, names in enumerate(
+        ["jan ene", "feb fév", "mar mär mrz", "apr avr abr", "may mai mei", "jun juin", "jul juil",
+         "aug aoû ago", "sep", "oct okt", "nov", "dec dez déc dic"],
+        start=1,
+    )
+    for name in names.split()
+}  # fmt: skip
+_TIME = re.compile(
+    r"(?:(?<=\d)t\d{4,6}|(?:(?<=\d)t|[ ,:]+|^)\d{1,2}:\d{2}(?::\d{2}(?:[.,]\d+)?)?)"
+    r" ?(?:[ap]m)? ?(?:z|utc|gmt|[ecmp][sd]t|[+-]\d{2}:?(?:\d{2})?)?"
+)
+_NOISE = re.compile(r"(?<=\d)(?:st|nd|rd|th)\b|\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|\bof\b")
+_SPREADSHEET_EPOCH = date(1899, 12, 30)
+# A date known only by its month or year stands in the middle of it.
+_MID_MONTH, _MID_YEAR = 15, (7, 1)
+
+
+def parse_dates(column: pd.Series, order: str | None = None) -> tuple[pd.Series, str | None]:
+    """The dates, NaT where blank or unreadable, and the order that the column is written in."""
+    if pd.api.types.is_datetime64_any_dtype(column):
+        return column.dt.tz_localize(None).dt.normalize().astype("datetime64[s]"), None
+    codes, distinct = pd.factorize(as_text(column))
+    readings = [_readings(text) for text in distinct]
+    order = order or _shown_order(readings, list(distinct), str(column.name))
+    chosen = [reading.get("") or reading.get(order or "") for reading in readings]
+    days = np.array([*chosen, None], dtype="datetime64[D]")[codes]
+    return pd.Series(days, index=column.index, name=column.name).astype("datetime64[s]"), order
+
+
+def looks_like_date(text: str) -> bool:
+    return bool(_readings(text))
+
+
+def _shown_order(readings: list[dict[str, date]], texts: list[str], name: str) -> str | None:
+    today = date.today()
+    # The order that reads most cells wins, and then the one that puts fewest in the future.
+    votes = {}
+    for order in DATE_ORDERS:
+        if days := [reading[order] for reading in readings if order in reading]:
+            votes[order] = (len(days), sum(day <= today for day in days))
+    if not votes:
+        return None
+    leaders = [order for order in votes if votes[order] == max(votes.values())]
+    if "days" in leaders and min(r["days"] for r in readings if "days" in r).year >= 1980:
+        return "days"
+    for text, reading in zip(texts, readings, strict=True):
+        possible = {order: reading[order] for order in leaders if order in reading}
+        if len(set(possible.values())) > 1:
+            choices = " or ".join(
+                f"--date-order {order} for {day.isoformat()}" for order, day in possible.items()
+            )
+            raise InputError(
+                f"Column {name!r} holds {text}, which reads in several ways. Add {choices}."
+            )
+    return leaders[0]
+
+
+def _readings(text: str) -> dict[str, date]:
+    """Each possible date by its order, or by "" when the text reads in one way only."""
+    bare = _NOISE.sub("", _TIME.sub(" ", text.casefold()[:60])).strip()
+    if re.fullmatch(r"[0-9]+(\.[0-9]+)?", bare) and not re.fullmatch(r"\d\d?\.\d{4}", bare):
+        candidates = _from_digits(bare.partition(".")[0])
+    else:
+        candidates = _from_parts(re.findall(r"[0-9]+|[^\W\d_]+", bare))
+    return {order: day for order, day in candidates.items() if day}
+
+
+def _from_digits(digits: str) -> dict[str, date | None]:
+    match len(digits):
+        case 4:
+            return {"": _date(digits, *_MID_YEAR)}
+        case 5:
+            # A day count, or a six-digit date that has lost its leading zero.
+            return _from_digits(f"0{digits}") | {
+                "days": _SPREADSHEET_EPOCH + timedelta(int(digits))
+            }
+        case 6:
+            first, second, third = digits[:2], digits[2:4], digits[4:]
+            month = _date(first + second, third, _MID_MONTH) if first in ("19", "20") else None
+            readings = {"ymd": _date(first, second, third), "ym": month}
+            return readings | _year_last(first, second, third)
+        case 7:
+            return _year_last(digits[:1], digits[1:3], digits[3:])
+        case 8 | 14:
+            day = _date(digits[:4], digits[4:6], digits[6:8])
+            if day and 1600 < day.year < 2200:
+                return {"": day}
+            return _year_last(digits[:2], digits[2:4], digits[4:8])
+        case 9 | 10 | 12 | 13:
+            seconds = int(digits) / (1000 if len(digits) > 10 else 1)
+            return {"": date(1970, 1, 1) + timedelta(seconds=seconds)}
+    return {}
+
+
+def _from_parts(parts: list[str]) -> dict[str, date | None]:
+    numbers = [part for part in parts if part.isascii() and part.isdigit()]
+    words = [part for part in parts if part not in numbers]
+    if words:
+        month = _MONTHS.get(words[0][:4]) or _MONTHS.get(words[0][:3])
+        if len(words) > 1 or month is None:
+            return {}
+        match numbers:
+            case [year]:
+                return {"": _date(year, month, _MID_MONTH)}
+            case [year, day] if len(year) == 4:
+                return {"": _date(year, month, day)}
+            case [day, year]:
+                return {"": _date(year, month, day)}
+        return {}
+    match numbers:
+        case [year, month_text, day] if len(year) == 4:
+            return {"": _date(year, month_text, day)}
+        case [first, second, year]:
+            return _year_last(first, second, year) | (
+                {"ymd": _date(first, second, year)} if len(year) == 2 else {}
+            )
+        case [year, month_text] if len(year) == 4:
+            return {"": _date(year, month_text, _MID_MONTH)}
+        case [month_text, year] if len(year) == 4:
+            return {"": _date(year, month_text, _MID_MONTH)}
+    return {}
+
+
+def _year_last(first: str, second: str, year: str) -> dict[str, date | None]:
+    return {"mdy": _date(year, first, second), "dmy": _date(year, second, first)}
+
+
+def _date(year: str, month: str | int, day: str | int) -> date | None:
+    if len(year) not in (2, 4):
+        return None
+    full_year = int(year)
+    if len(year) == 2:
+        full_year += 2000 if 2000 + full_year <= date.today().year else 1900
+    try:
+        return date(full_year, int(month), int(day))
+    except (ValueError, OverflowError):
+        return None

@@ -1,0 +1,200 @@
+"""Recognises roles from columns' names and contents, and stops at a real doubt."""
+
+import re
+import shlex
+from typing import NoReturn
+
+import pandas as pd
+
+from parcels.core.dates import looks_like_date
+from parcels.core.mapping import Columns, used_columns
+from parcels.core.roles import NUMBER_FACTS, ROLES
+from parcels.core.table import Table
+from parcels.core.text import as_text, listing, squash
+from parcels.core.vocabulary import is_personal, name_rank
+from parcelsight.errors import InputError
+
+SAMPLE_CELLS = 500
+_NUMBER = r"[^A-Za-z]*(?:[A-Z]{2,3})?[^A-Za-z]*\d[^A-Za-z]*(?:[eE][-+]?\d+|[A-Z]{3})?"
+_SHAPE = r"(?i)(?:SRID=\d+;)?(?:MULTI)?(?:POINT|POLYGON)\b|(?:\\x|0x)?0[01][0-9a-f]{40}"
+_NUMERIC_ROLES = {*NUMBER_FACTS, "price", "x", "y", "roll_year"}
+# Taking the wrong one of these would change every figure, so a tie is the user's to break.
+_DECISIVE_ROLES = {"id", "price", "date", "condition"}
+# A table with none of these is a map, not a roll.
+_ROLL_ROLES = {"price", "year_built", "living_area", "total_value", "land_value", "condition"}
+_EARLIER_SALE = re.compile(r"prior|prev|earlier|\d")
+_ROW_COUNTER = re.compile(
+    r"(ogc)?fid|objectid\d*|oid|gid|index|rownames?|order|column\d+|unnamed\d+"
+)
+
+
+def recognise_columns(table: Table, known: Columns, stated: Columns) -> Columns:
+    """Completes `known` with every role that the table's other columns play."""
+    columns = dict(known)
+    search = _Search(table, taken=used_columns(table, known))
+    for role in ROLES:
+        if role not in columns and (found := search.role(role)):
+            columns[role] = [found]
+    if "price" not in columns and (found := search.unusual_price()):
+        columns["price"] = [found]
+    if columns.get("price") and "price" not in known:
+        search.add_earlier_sales(columns)
+    if bool(columns.get("x")) != bool(columns.get("y")):
+        if stated.keys() & {"x", "y"}:
+            raise InputError("Coordinates need both --column x=NAME and --column y=NAME.")
+        columns = {role: names for role, names in columns.items() if role not in ("x", "y")}
+    if is_map(table, columns, stated):
+        return {role: columns[role] for role in ("map_id", "geometry", "x", "y") if role in columns}
+    if "id" not in columns and (key := columns.get("map_id") or search.unusual_id()):
+        columns["id"] = key
+    return {role: columns[role] for role in ROLES if role in columns}
+
+
+def is_map(table: Table, columns: Columns, stated: Columns) -> bool:
+    """Whether a table only gives outlines to accounts that come in another."""
+    has_shapes = table.shapes is not None or columns.get("geometry") or columns.get("x")
+    lacks_accounts = not columns.get("id") or ("map_id" in stated and "id" not in stated)
+    has_facts = any(columns.get(role) for role in _ROLL_ROLES)
+    return bool(has_shapes and columns.get("map_id") and lacks_accounts and not has_facts)
+
+
+class _Search:
+    def __init__(self, table: Table, taken: set[str]) -> None:
+        self.table = table
+        self.free = [name for name in table.cells if name not in taken]
+
+    def role(self, role: str) -> str | None:
+        if role == "geometry":
+            shaped = (name for name in self.free if self._share(name, _SHAPE, whole=False) > 0.5)
+            return (
+                None if self.table.shapes is not None else self._take(self._richest(list(shaped)))
+            )
+        found = self._named(role)
+        if role == "date" and not found and (year := self._named("sale_year")):
+            month = self._named("sale_month")
+            return "+".join(filter(None, [year, month, month and self._named("sale_day")]))
+        if role == "deed" and not found and self._ranked("book") and self._ranked("page"):
+            return f"{self._named('book')}+{self._named('page')}"
+        return found
+
+    def unusual_price(self) -> str | None:
+        names = [
+            name
+            for name in self.free
+            if "price" in squash(name)
+            and not re.search(r"per|sq|sf|m2|unit|list|ask|index|log", squash(name))
+            and self._suits(name, "price")
+        ]
+        latest = [name for name in names if not re.search(r"prior|prev|[2-9]", squash(name))]
+        if len(latest) > 1:
+            _doubt("price", latest)
+        return self._take(next(iter(latest), None))
+
+    def unusual_id(self) -> list[str]:
+        """A column of codes that all differ is the id if its name hints so, and else a doubt."""
+        codes = [name for name in self.free if self._is_code(name)]
+        hinted = [n for n in codes if re.search(r"(id|no|nr|num|number|key|ref|code)$", squash(n))]
+        if len(hinted) == 1:
+            return hinted
+        if codes and len(self.table.cells) >= 5:
+            _doubt("id", hinted or codes, "or --column id= if the file has none")
+        return []
+
+    def add_earlier_sales(self, columns: Columns) -> None:
+        """Pairs such as `Prior Sale Price` and `Prior Sale Date`, with their deeds."""
+        if not columns.get("date"):
+            # Prices numbered 1, 2, 3 have dates numbered alike.
+            twin = self.table.find_column(squash(columns["price"][0]).replace("price", "date"))
+            if twin not in self.free:
+                return
+            columns["date"] = [twin]
+        for name in self.free:
+            stem = squash(name)
+            twin = self.table.find_column(stem.replace("price", "date"))
+            if "price" in stem and _EARLIER_SALE.search(stem) and twin in self.free:
+                before = re.sub(r"(sale)?price.*", "", stem)
+                deeds = [
+                    other
+                    for other in self.free
+                    if before
+                    and squash(other).startswith(before)
+                    and name_rank(squash(other).removeprefix(before), "deed") is not None
+                ]
+                if deeds and len(columns.get("deed", [])) == len(columns["price"]):
+                    columns["deed"] = [*columns["deed"], deeds[0]]
+                columns["price"] = [*columns["price"], name]
+                columns["date"] = [*columns["date"], twin]
+
+    def _ranked(self, role: str) -> list[str]:
+        """The free columns that share the best rank for a role."""
+        ranks = {name: name_rank(name, role) for name in self.free}
+        fitting = {n: r for n, r in ranks.items() if r is not None and self._suits(n, role)}
+        return [name for name, rank in fitting.items() if rank == min(fitting.values())]
+
+    def _named(self, role: str) -> str | None:
+        names = self._ranked(role)
+        if role in _DECISIVE_ROLES and len(names) > 1:
+            texts = {name: as_text(self.table.cells[name]) for name in names}
+            if role == "id":
+                most = max(text.nunique() for text in texts.values())
+                names = [name for name in names if texts[name].nunique() == most]
+            if not all(texts[name].equals(texts[names[0]]) for name in names):
+                _doubt(role, names)
+        return self._take(next(iter(names), None))
+
+    def _take(self, name: str | None) -> str | None:
+        if name is not None:
+            self.free.remove(name)
+        return name
+
+    def _richest(self, names: list[str]) -> str | None:
+        """Of several geometry columns, outlines say more than points."""
+        return max(names, key=lambda name: self._sample(name).str.len().mean(), default=None)
+
+    def _suits(self, name: str, role: str) -> bool:
+        sample = self._sample(name)
+        if sample.empty:
+            return role not in ("id", "x", "y")
+        if role in _NUMERIC_ROLES:
+            # The price keeps its role however badly filled, so that the fault is reported.
+            return role == "price" or self._share(name, _NUMBER) >= 0.5
+        if role == "address":
+            return self._share(name, _SHAPE, whole=False) < 0.5
+        if role == "date" and name_rank(name, role) != 0:
+            return sample.map(looks_like_date).mean() >= 0.5
+        return role != "condition" or sample.nunique() <= 40
+
+    def _is_code(self, name: str) -> bool:
+        column = self.table.cells[name]
+        if _ROW_COUNTER.fullmatch(squash(name)) or is_personal(name):
+            return False
+        sample = self._sample(name)
+        if column.isna().mean() > 0.05 or not sample.is_unique:
+            return False
+        lengths = sample.str.len()
+        if self._share(name, r"\d+") == 1:
+            # Money and areas vary in length and are seldom this long.
+            hinted = bool(re.search(r"(id|no|nr|num|number)$", squash(name)))
+            return hinted or (lengths.nunique() == 1 and lengths.iloc[0] >= 8)
+        return (
+            self._share(name, r"[\w./-]*\d[\w./-]*") == 1
+            and self._share(name, r"-?\d*\.?\d+(?:e-?\d+)?") < 0.5
+            and sample.map(looks_like_date).mean() < 1
+        )
+
+    def _sample(self, name: str) -> pd.Series:
+        filled = self.table.cells[name].dropna()
+        return as_text(filled.iloc[:: max(1, len(filled) // SAMPLE_CELLS)])
+
+    def _share(self, name: str, pattern: str, whole: bool = True) -> float:
+        sample = self._sample(name)
+        matches = sample.str.fullmatch(pattern) if whole else sample.str.match(pattern)
+        return float(matches.mean()) if len(sample) else 0
+
+
+def _doubt(role: str, names: list[str], otherwise: str = "") -> NoReturn:
+    options = listing((f"--column {shlex.quote(f'{role}={name}')}" for name in names), most=4)
+    raise InputError(
+        f"It is unclear which column holds the {role}. "
+        f"Add {'one of ' if len(names) > 1 else ''}{options}{otherwise and ', '}{otherwise}."
+    )

@@ -1,0 +1,34 @@
+"""What a column can mean, and how those meanings are named in data frames."""
+
+NUMBER_FACTS = (
+    "year_built",
+    "living_area",
+    "lot_area",
+    "percent_good",
+    "replacement_cost",
+    "land_value",
+    "building_value",
+    "total_value",
+)
+# Frames call the office's own grade `grade`; `condition` there is always A, B or C.
+TEXT_FACTS = {"neighborhood": "neighborhood", "class": "property_class", "condition": "grade"}
+FACTS = (*TEXT_FACTS.values(), *NUMBER_FACTS)
+SALE_ROLES = ("price", "date", "deed", "valid")
+ROLES = (
+    "id",
+    "map_id",
+    "x",
+    "y",
+    "geometry",
+    "address",
+    "roll_year",
+    "building",
+    "parent_id",
+    *TEXT_FACTS,
+    *NUMBER_FACTS,
+    *SALE_ROLES,
+)
+
+# Keeps an office's other columns apart from the facts, whatever they are called.
+ATTRIBUTE = "attribute:"
+CONDITIONS = ("A", "B", "C")

@@ -1,0 +1,125 @@
+"""A source as read, before any column has a meaning."""
+
+import difflib
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from parcels.core.text import clean_text, listing, squash
+from parcelsight.errors import InputError
+
+MAX_ROWS = 20_000_000
+MAX_COLUMNS = 1_000
+MAX_BYTES = 8 * 2**30
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    layer: str | None = None
+    encoding: str | None = None
+
+
+@dataclass
+class Table:
+    """Cells indexed by the row number that the user sees in a spreadsheet or a GIS."""
+
+    cells: pd.DataFrame
+    shapes: pd.Series | None = None
+    crs: str | None = None
+    # Rows that could not be split into the header's columns: the reason and the text.
+    malformed: dict[int, tuple[str, str]] = field(default_factory=dict)
+    usual_decimal_mark: str | None = "."
+
+    def find_column(self, name: str) -> str | None:
+        """The column that a name means, whatever its case and punctuation."""
+        if name in self.cells:
+            return name
+        return next((c for c in self.cells if squash(c) == squash(name) != ""), None)
+
+    def require_column(self, name: str) -> str:
+        found = self.find_column(name)
+        if found is None:
+            columns = list(self.cells)
+            close = difflib.get_close_matches(name, columns, n=1)
+            hint = f" Did you mean {close[0]!r}?" if close else ""
+            raise InputError(
+                f"There is no column {name!r}.{hint} The columns are {listing(columns, 30)}."
+            )
+        return found
+
+
+def make_table(
+    cells: pd.DataFrame, shapes: np.ndarray | None = None, crs: str | None = None, **rest: Any
+) -> Table:
+    """Names every column, trims every cell and drops the rows that hold nothing."""
+    check_size(*cells.shape)
+    if isinstance(cells.index, pd.RangeIndex) and cells.index.start == 0:
+        cells = cells.set_axis(cells.index + 1)
+    cells = cells.set_axis(_distinct_names(list(cells.columns)), axis="columns")
+    cells = pd.DataFrame({name: _tidy(column) for name, column in cells.items()}, index=cells.index)
+    filled = cells.notna().any(axis="columns")
+    geometry = None if shapes is None else pd.Series(shapes, index=cells.index, dtype=object)
+    if geometry is not None:
+        filled |= geometry.notna()
+        geometry = geometry[filled] if geometry.notna().any() else None
+    return Table(cells[filled], geometry, crs, **rest)
+
+
+def check_size(rows: int, columns: int) -> None:
+    if rows > MAX_ROWS or columns > MAX_COLUMNS:
+        raise InputError(f"A table may have {MAX_ROWS:,} rows and {MAX_COLUMNS:,} columns at most.")
+
+
+def check_bytes(size: int, name: str) -> None:
+    if size > MAX_BYTES:
+        raise InputError(f"{name} holds more than {MAX_BYTES // 2**30} GB. Import it in parts.")
+
+
+def choose_layer(layers: Sequence[str], wanted: str | None, source: str) -> str:
+    """The layer, sheet or member that the user named, or the only one."""
+    if wanted is None and len(layers) == 1:
+        return layers[0]
+    if not layers:
+        raise InputError(f"{source} holds no table.")
+    if wanted is None:
+        raise InputError(
+            f'{source} holds several tables: {listing(layers, 30)}. Add --layer "{layers[0]}" '
+            "or another of them."
+        )
+    for layer in layers:
+        if layer.casefold() == wanted.casefold():
+            return layer
+    raise InputError(f"{source} has no table {wanted!r}. It holds {listing(layers, 30)}.")
+
+
+def _distinct_names(header: list[object]) -> list[str]:
+    seen: Counter[str] = Counter()
+    names = []
+    for position, cell in enumerate(header, start=1):
+        name = " ".join(str(cell).replace("\x00", "").split())
+        name = name if squash(name) else f"column {position}"
+        while seen[squash(name)]:
+            seen[squash(name)] += 1
+            name = f"{name} ({seen[squash(name)]})"
+        seen[squash(name)] += 1
+        names.append(name)
+    return names
+
+
+def _tidy(column: pd.Series) -> pd.Series:
+    types = pd.api.types
+    if types.is_bool_dtype(column):
+        return column.astype("str")
+    if types.is_numeric_dtype(column) or types.is_datetime64_any_dtype(column):
+        return column
+    if column.dtype == object:
+        column = column.map(_plain, na_action="ignore")
+    return clean_text(column)
+
+
+def _plain(cell: object) -> object:
+    return cell.hex() if isinstance(cell, bytes | memoryview) else cell

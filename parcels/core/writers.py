@@ -1,0 +1,102 @@
+"""Writes a table in the format that its file's extension names."""
+
+import tempfile
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from parcels.core.geometry import WGS84
+from parcelsight.errors import InputError
+
+EXCEL_ROWS = 1_048_575
+
+
+def check_destination(path: Path) -> None:
+    """Lets a command refuse a bad name before it does slow work."""
+    if path.suffix.lower() not in WRITERS:
+        raise InputError(
+            f"Cannot write {path.name}: its extension must be one of {', '.join(WRITERS)}."
+        )
+    if not path.parent.is_dir():
+        raise InputError(f"There is no folder {path.parent}.")
+
+
+def holds_geometry(path: Path) -> bool:
+    return WRITERS[path.suffix.lower()] in (_write_gis, _write_parquet)
+
+
+def write_table(frame: pd.DataFrame, path: Path) -> None:
+    """The file appears whole or not at all. A `geometry` column holds shapes in WGS 84."""
+    check_destination(path)
+    if not holds_geometry(path):
+        frame = frame.drop(columns="geometry", errors="ignore")
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as folder:
+        draft = Path(folder) / path.name
+        WRITERS[path.suffix.lower()](frame, draft)
+        draft.replace(path)
+
+
+def _write_delimited(frame: pd.DataFrame, path: Path) -> None:
+    inert = {name: _inert(column) for name, column in frame.items() if column.dtype == "str"}
+    header = _inert(pd.Series(frame.columns, dtype="str")).tolist()
+    separator = "\t" if path.suffix.lower() == ".tsv" else ","
+    frame.assign(**inert).to_csv(path, sep=separator, index=False, header=header)
+
+
+def _inert(text: pd.Series) -> pd.Series:
+    """A leading apostrophe keeps a spreadsheet from running the cell as a formula."""
+    risky = text.str.match(r"\s*[-=+@]|[\t\r]") & ~text.str.fullmatch(r"-\d+(\.\d+)?")
+    return text.mask(risky, "'" + text)
+
+
+def _write_excel(frame: pd.DataFrame, path: Path) -> None:
+    import xlsxwriter
+
+    if len(frame) > EXCEL_ROWS:
+        raise InputError(f"Excel holds {EXCEL_ROWS:,} rows at most. Write CSV or GeoPackage.")
+    settings = {"strings_to_formulas": False, "strings_to_urls": False, "constant_memory": True}
+    with xlsxwriter.Workbook(path, settings) as workbook:
+        sheet = workbook.add_worksheet()
+        sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))
+        text = workbook.add_format({"num_format": "@"})
+        for position, (name, column) in enumerate(frame.items()):
+            sheet.set_column(
+                position, position, max(len(name) + 2, 13), text if column.dtype == "str" else None
+            )
+        sheet.freeze_panes(1, 1)
+        sheet.write_row(0, 0, frame.columns, workbook.add_format({"bold": True}))
+        cells = frame.astype(object).where(frame.notna(), None)
+        for number, row in enumerate(cells.itertuples(index=False), start=1):
+            sheet.write_row(number, 0, row)
+
+
+def _write_gis(frame: pd.DataFrame, path: Path) -> None:
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        _with_shapes(frame).to_file(path, use_arrow=True)
+
+
+def _write_parquet(frame: pd.DataFrame, path: Path) -> None:
+    _with_shapes(frame).to_parquet(path, index=False)
+
+
+def _with_shapes(frame: pd.DataFrame) -> Any:
+    import geopandas
+
+    shapes = frame["geometry"] if "geometry" in frame else [None] * len(frame)
+    return geopandas.GeoDataFrame(
+        frame.assign(geometry=geopandas.array.from_shapely(shapes, crs=WGS84))
+    )
+
+
+WRITERS: dict[str, Callable[[pd.DataFrame, Path], None]] = {
+    ".csv": _write_delimited,
+    ".tsv": _write_delimited,
+    ".xlsx": _write_excel,
+    ".gpkg": _write_gis,
+    ".geojson": _write_gis,
+    ".parquet": _write_parquet,
+    ".geoparquet": _write_parquet,
+}

@@ -1,0 +1,21 @@
+from parcels.models.access import Grant, Role, Token
+from parcels.models.description import Condition
+from parcels.models.jurisdiction import Import, Jurisdiction
+from parcels.models.parcel import Assessment, Outline, Parcel
+from parcels.models.sale import Sale, SaleListing
+from parcels.models.trained import TrainedModel
+
+__all__ = [
+    "Assessment",
+    "Condition",
+    "Grant",
+    "Import",
+    "Jurisdiction",
+    "Outline",
+    "Parcel",
+    "Role",
+    "Sale",
+    "SaleListing",
+    "Token",
+    "TrainedModel",
+]

@@ -1,0 +1,57 @@
+from django.db import models
+
+DEFAULT_BUILDING_SHARE = 0.7
+
+
+class Jurisdiction(models.Model):
+    class ScaleOrigin(models.TextChoices):
+        STATED = "stated"
+        NAMED = "named", "read from the grades' names"
+        INFERRED = "inferred", "inferred from prices"
+
+    slug = models.SlugField(unique=True)
+    name = models.CharField(max_length=200)
+    credit = models.CharField(
+        max_length=300, blank=True, help_text="Where the data comes from. Shown on the map."
+    )
+    currency_symbol = models.CharField(max_length=5, blank=True)
+    condition_scale = models.TextField(
+        blank=True,
+        help_text="How the office's grades map to A, B and C, as in A=1,2;B=3,4;C=5,6,7. "
+        "A change shows in the next run.",
+    )
+    condition_scale_origin = models.CharField(choices=ScaleOrigin, blank=True, editable=False)
+    building_share = models.FloatField(
+        default=DEFAULT_BUILDING_SHARE,
+        help_text="The building's share of a parcel's value. The market discount uses it when "
+        "the roll has no land and building values.",
+    )
+
+    class Meta:
+        ordering = ["name"]
+        constraints = [
+            models.CheckConstraint(
+                name="building_share_is_a_share",
+                condition=models.Q(building_share__gt=0, building_share__lte=1),
+                violation_error_message="The building's share lies above 0 and up to 1.",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Import(models.Model):
+    """One import that changed something. Later ones recall its mapping."""
+
+    jurisdiction = models.ForeignKey(Jurisdiction, models.CASCADE, related_name="imports")
+    source = models.TextField()
+    mapping = models.JSONField()
+    summary = models.JSONField()
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return self.source

@@ -1,0 +1,33 @@
+"""Who may see and change which jurisdiction."""
+
+import secrets
+from typing import Any
+
+from django.db.models import QuerySet
+
+from parcels.models import Jurisdiction, Role, Token
+from parcels.services.jurisdictions import find_jurisdiction
+from parcelsight.errors import InputError
+
+MAX_NAME_LENGTH = 200
+
+
+def permitted_jurisdictions(user: Any, role: Role = Role.VIEWER) -> QuerySet[Jurisdiction]:
+    """Where a user or a token has at least this role."""
+    if isinstance(user, Token):
+        return Jurisdiction.objects.filter(pk=user.jurisdiction_id if role == Role.VIEWER else None)
+    if not user.is_active:
+        return Jurisdiction.objects.none()
+    if user.is_superuser:
+        return Jurisdiction.objects.all()
+    return Jurisdiction.objects.filter(grants__user=user, grants__role__gte=role)
+
+
+def create_token(*, name: str, slug: str | None) -> str:
+    """The new key. It cannot be shown again."""
+    if not 0 < len(name.strip()) <= MAX_NAME_LENGTH:
+        raise InputError(f"A token's name has 1 to {MAX_NAME_LENGTH} characters.")
+    jurisdiction = find_jurisdiction(slug) if slug or Jurisdiction.objects.exists() else None
+    key = secrets.token_hex(20)
+    Token.objects.create(name=name.strip(), digest=Token.digest_of(key), jurisdiction=jurisdiction)
+    return key

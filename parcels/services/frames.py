@@ -1,0 +1,103 @@
+"""A jurisdiction's parcels and sales as data frames, each in one query."""
+
+import msgspec
+import pandas as pd
+
+from parcels.core.json_rows import decode_rows
+from parcels.core.mapping import Mapping
+from parcels.core.roles import ATTRIBUTE, FACTS, NUMBER_FACTS
+from parcels.core.text import squash
+from parcels.models import Import, Jurisdiction
+from parcelsight.database.frames import read_frame, read_sql
+
+_AS_SOLD = ", ".join(
+    f"coalesce(listing.{name}, roll.{name}) AS {name}"
+    if name in NUMBER_FACTS
+    else f"coalesce(nullif(listing.{name}, ''), roll.{name}) AS {name}"
+    for name in FACTS
+)
+# What a listing does not say of the parcel comes from the roll nearest in time.
+_LISTINGS = """
+    FROM parcels_salelisting listing
+    JOIN parcels_parcel parcel ON parcel.id = listing.parcel_id
+    LEFT JOIN LATERAL (
+        SELECT * FROM parcels_assessment WHERE parcel_id = parcel.id
+        ORDER BY abs(roll_year - extract(year FROM listing.date)) NULLS LAST,
+                 roll_year DESC NULLS LAST
+        LIMIT 1
+    ) roll ON true
+"""
+
+
+def parcel_keys(jurisdiction: Jurisdiction) -> pd.Series:
+    """The database key of every parcel, by its id."""
+    return read_frame(jurisdiction.parcels.all(), "account", "id").set_index("account")["id"]
+
+
+def load_parcels(jurisdiction: Jurisdiction, keys: list[int] | None = None) -> pd.DataFrame:
+    """Parcels as their latest assessment describes them, in the order of their ids."""
+    parcels = read_sql(
+        f"""
+        SELECT parcel.id AS parcel, account AS id, longitude, latitude,
+               retirement <> '' AS retired, coalesce(demolished, false) AS demolished, roll_year,
+               {", ".join(FACTS)}, attributes
+        FROM parcels_parcel parcel
+        LEFT JOIN LATERAL (
+            SELECT * FROM parcels_assessment WHERE parcel_id = parcel.id
+            ORDER BY roll_year DESC NULLS LAST LIMIT 1
+        ) roll ON true
+        WHERE jurisdiction_id = %(jurisdiction)s {"" if keys is None else "AND parcel.id = ANY(%(keys)s)"}
+        ORDER BY account
+        """,
+        {"jurisdiction": jurisdiction.pk, "keys": keys},
+    )
+    return _with_attributes(parcels.astype({"retired": bool, "demolished": bool}))
+
+
+def load_listings(jurisdiction: Jurisdiction) -> pd.DataFrame:
+    """Every listed sale, for the rules to judge."""
+    return read_sql(
+        f"""
+        SELECT listing.id, sale_id, parcel.id AS parcel, price, date, unread_date, deed,
+               office_code, office_valid, longitude, latitude, {_AS_SOLD}
+        {_LISTINGS} WHERE jurisdiction_id = %s
+        """,
+        [jurisdiction.pk],
+    ).set_index("id")
+
+
+def load_valid_sales(jurisdiction: Jurisdiction) -> pd.DataFrame:
+    """The valid sales of single parcels, as sold. A parent's sale would price its children."""
+    sales = read_sql(
+        f"""
+        SELECT parcel.id AS parcel, account AS id, sale.price, sale.date, longitude, latitude,
+               {_AS_SOLD}, coalesce(roll.attributes, '{{}}') || listing.attributes AS attributes
+        {_LISTINGS}
+        JOIN parcels_sale sale ON sale.id = listing.id
+        WHERE sale.jurisdiction_id = %s AND valid AND sale.price > 0
+          AND NOT EXISTS (
+              SELECT FROM parcels_salelisting WHERE sale_id = sale.id AND parcel_id <> parcel.id)
+          AND NOT (retirement <> '' AND EXISTS (
+              SELECT FROM parcels_parcel_successors WHERE from_parcel_id = parcel.id))
+        ORDER BY account, sale.date, sale.price
+        """,
+        [jurisdiction.pk],
+    )
+    return _with_attributes(sales)
+
+
+def remembered_mappings(slug: str) -> list[Mapping]:
+    """The mappings of earlier imports, the latest first."""
+    stored = Import.objects.filter(jurisdiction__slug=slug).values_list("mapping", flat=True)
+    return [msgspec.convert(mapping, Mapping) for mapping in stored]
+
+
+def attribute_labels(jurisdiction: Jurisdiction) -> dict[str, str]:
+    """The office's own spelling of each attribute's name."""
+    mappings = reversed(remembered_mappings(jurisdiction.slug))
+    return {ATTRIBUTE + squash(name): name for mapping in mappings for name in mapping.header}
+
+
+def _with_attributes(frame: pd.DataFrame) -> pd.DataFrame:
+    attributes = decode_rows(frame["attributes"]).add_prefix(ATTRIBUTE)
+    return frame.drop(columns="attributes").join(attributes)

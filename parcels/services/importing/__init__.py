@@ -1,0 +1,1 @@
+"""Stores what a source holds, in one transaction, and accounts for every row."""

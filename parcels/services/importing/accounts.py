@@ -1,0 +1,110 @@
+"""Stores parcels and their assessments."""
+
+import pandas as pd
+
+from parcels.core.accounts import description_columns, latest_descriptions
+from parcels.core.geometry import merge_shapes, to_ewkb
+from parcels.core.roles import FACTS
+from parcels.models import Assessment, Jurisdiction, Parcel
+from parcels.services.importing.descriptions import FILL_BLANKS, REPLACE, stored_description
+from parcels.services.importing.outcome import UNCHANGED, outcomes
+from parcelsight.database.frames import copy_frame, new_keys, read_frame, update_rows
+
+_PLACE = ("geometry", "longitude", "latitude", "joined_key")
+# An outline says more than a point, so a point never replaces one.
+_KEEPS_PLACE = (
+    "given.geometry IS NULL OR ST_Dimension(stored.geometry) > ST_Dimension(given.geometry)"
+)
+
+
+def stored_assessments(jurisdiction: Jurisdiction) -> pd.DataFrame:
+    """Which assessments exist, each parcel's latest last."""
+    assessments = Assessment.objects.filter(parcel__jurisdiction=jurisdiction)
+    frame = read_frame(assessments, "id", "parcel_id", "roll_year", "from_sale", "sold")
+    return frame.sort_values("roll_year", na_position="first")
+
+
+def store_parcels(
+    jurisdiction: Jurisdiction, rows: pd.DataFrame, keys: pd.Series, assessed: pd.DataFrame
+) -> tuple[pd.Series, pd.Series]:
+    """By row, its parcel's key and what happened to the parcel."""
+    years = rows.get("roll_year", pd.Series(float("nan"), rows.index))
+    latest = rows[~(years < years.groupby(rows["id"]).transform("max"))] if years.count() else rows
+    parcels = (
+        latest.sort_values("sold", ascending=False, kind="stable")
+        .drop_duplicates("id")
+        .sort_index()
+    )
+    frame = parcels[parcels.columns.intersection(["address", "map_keys"])].assign(
+        account=parcels["id"]
+    )
+    if "geometry" in rows:
+        places = merge_shapes(latest[["geometry", "longitude", "latitude"]], latest["id"])
+        places = places.reindex(parcels["id"]).set_axis(parcels.index)
+        frame = frame.join(places.assign(geometry=to_ewkb(places["geometry"]), joined_key=""))
+    frame["id"] = frame["account"].map(keys).astype("Int64")
+    new = frame["id"].isna()
+    frame.loc[new, "id"] = new_keys(Parcel, int(new.sum()))
+    copy_frame(frame[new].assign(jurisdiction_id=jurisdiction.pk), Parcel)
+
+    stored_year = (
+        frame["id"].map(assessed.groupby("parcel_id")["roll_year"].max()).astype("float64")
+    )
+    older = years[frame.index] < stored_year
+    known = frame.drop(columns="account")
+    changed = [
+        update_rows(known[~new & ~older], Parcel, _rules(_KEEPS_PLACE, "given", "stored")),
+        update_rows(
+            known[~new & older], Parcel, _rules("stored.geometry IS NOT NULL", "stored", "given")
+        ),
+    ]
+    parcel = rows["id"].map(frame.set_index("account")["id"])
+    return parcel, outcomes(parcel, frame.loc[new, "id"], pd.concat(changed))
+
+
+def store_assessments(rows: pd.DataFrame, assessed: pd.DataFrame, lists_sales: bool) -> pd.Series:
+    """A row with no roll year speaks of the parcel's latest assessment."""
+    if not description_columns(rows) and "roll_year" not in rows:
+        return pd.Series(UNCHANGED, rows.index)
+    rows = rows.assign(roll_year=rows.get("roll_year", float("nan")))
+    described = latest_descriptions(rows)
+    frame = stored_description(described).join(described.filter(["buildings"]))
+    targets = _targets(described, assessed)
+    frame["id"], new = targets["id"], targets["id"].isna()
+    frame.loc[new, "id"] = new_keys(Assessment, int(new.sum()))
+    origin = {
+        "from_sale": lists_sales,
+        "sold": described["sold"].where(pd.Series(lists_sales, described.index)),
+    }
+    identity = {"parcel_id": described["parcel"], "roll_year": described["roll_year"]}
+    copy_frame(frame.assign(**origin, **identity)[new], Assessment)
+
+    # A sale's description yields to a roll's, and to that of a later sale.
+    yields = lists_sales & (
+        ~targets["from_sale"].fillna(True).astype(bool) | (described["sold"] < targets["sold"])
+    )
+    replacing = frame.assign(**origin) if frame.columns.isin(FACTS).any() else frame
+    changed = [
+        update_rows(replacing[~new & ~yields], Assessment, REPLACE),
+        update_rows(frame[~new & yields], Assessment, FILL_BLANKS),
+    ]
+    by_key = described[["parcel", "roll_year"]].assign(assessment=frame["id"])
+    assessment = (
+        rows[["parcel", "roll_year"]].merge(by_key, how="left")["assessment"].set_axis(rows.index)
+    )
+    return outcomes(assessment, frame.loc[new, "id"], pd.concat(changed))
+
+
+def _targets(described: pd.DataFrame, assessed: pd.DataFrame) -> pd.DataFrame:
+    latest = assessed.drop_duplicates("parcel_id", keep="last").assign(roll_year=float("nan"))
+    choices = pd.concat([assessed.dropna(subset="roll_year"), latest]).rename(
+        columns={"parcel_id": "parcel"}
+    )
+    return described[["parcel", "roll_year"]].merge(choices, how="left").set_axis(described.index)
+
+
+def _rules(keeps_place: str, first: str, second: str) -> dict[str, str]:
+    texts = {n: f"coalesce(nullif({first}.{n}, ''), {second}.{n})" for n in ("address", "map_keys")}
+    return texts | {
+        n: f"CASE WHEN {keeps_place} THEN stored.{n} ELSE given.{n} END" for n in _PLACE
+    }

@@ -1,0 +1,73 @@
+"""Stores a map's outlines, and joins them to accounts whichever came first."""
+
+import pandas as pd
+
+from parcels.core.geometry import STRAY_DEGREES, describe_place, merge_shapes, to_ewkb
+from parcels.core.records import KEY_SEPARATOR
+from parcels.core.text import LEADING_ZEROS
+from parcels.models import Jurisdiction, Outline
+from parcels.services.importing.outcome import outcomes
+from parcelsight.database.frames import copy_frame, execute, read_frame, update_rows
+from parcelsight.errors import InputError
+
+SAMPLE_PARCELS = 1000
+
+
+def check_same_area(jurisdiction: Jurisdiction, rows: pd.DataFrame) -> None:
+    """Coordinates far from the stored ones are swapped, misprojected or another town's."""
+    located = jurisdiction.parcels.exclude(longitude=None)[:SAMPLE_PARCELS]
+    stored = read_frame(located, "longitude", "latitude").median()
+    given = rows[["longitude", "latitude"]].median()
+    if (given - stored).abs().max() > 2 * STRAY_DEGREES:
+        raise InputError(
+            f"These coordinates lie around {describe_place(*given)}, but {jurisdiction}'s parcels "
+            f"around {describe_place(*stored)}. Check --crs, --column x=NAME and --column y=NAME, "
+            "or name another --jurisdiction."
+        )
+
+
+def store_outlines(jurisdiction: Jurisdiction, rows: pd.DataFrame) -> pd.Series:
+    keys = rows["map_keys"].str.replace(f"{KEY_SEPARATOR}.*", "", regex=True)
+    places = merge_shapes(rows[["geometry", "longitude", "latitude"]], keys)
+    frame = places.assign(geometry=to_ewkb(places["geometry"])).rename_axis("map_key").reset_index()
+    stored = read_frame(Outline.objects.filter(jurisdiction=jurisdiction), "map_key", "id")
+    frame = frame.merge(stored, how="left")
+    new = frame["id"].isna()
+    copy_frame(frame[new].drop(columns="id").assign(jurisdiction_id=jurisdiction.pk), Outline)
+    changed = frame["id"].isin(update_rows(frame[~new], Outline))
+    return outcomes(keys, frame.loc[new, "map_key"], frame.loc[changed, "map_key"])
+
+
+def join_outlines(jurisdiction: Jurisdiction) -> None:
+    """Gives each account the first outline that its keys, or else its id, name."""
+    if not Outline.objects.filter(jurisdiction=jurisdiction).exists():
+        return
+    execute(
+        """
+        WITH matches AS (
+            SELECT DISTINCT ON (parcel.id) parcel.id AS parcel_id, outline.id AS outline_id
+            FROM parcels_parcel parcel,
+                 string_to_table(
+                     coalesce(nullif(map_keys, ''), regexp_replace(lower(account), %(zeros)s, %(kept)s, 'g')),
+                     %(separator)s
+                 ) WITH ORDINALITY AS keys (key, place),
+                 parcels_outline outline
+            WHERE parcel.jurisdiction_id = %(jurisdiction)s
+              AND outline.jurisdiction_id = %(jurisdiction)s AND outline.map_key = keys.key
+              AND (joined_key <> '' OR ST_Dimension(parcel.geometry) IS DISTINCT FROM 2)
+            ORDER BY parcel.id, place
+        )
+        UPDATE parcels_parcel parcel
+        SET (geometry, longitude, latitude, joined_key)
+          = (outline.geometry, outline.longitude, outline.latitude, outline.map_key)
+        FROM matches JOIN parcels_outline outline ON outline.id = outline_id
+        WHERE parcel.id = parcel_id
+          AND (parcel.geometry, joined_key) IS DISTINCT FROM (outline.geometry, outline.map_key)
+        """,
+        {
+            "jurisdiction": jurisdiction.pk,
+            "separator": KEY_SEPARATOR,
+            "zeros": LEADING_ZEROS,
+            "kept": r"\1\2",
+        },
+    )

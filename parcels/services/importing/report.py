@@ -1,0 +1,123 @@
+"""An import's summary, and the file that lists each row it has something to say about."""
+
+import hashlib
+from pathlib import Path
+
+import pandas as pd
+from django.conf import settings
+from django.db.models import Count, Q
+
+from parcels.core.geometry import describe_place
+from parcels.core.records import Records
+from parcels.core.roles import ATTRIBUTE
+from parcels.core.table import Table
+from parcels.core.text import as_text, listing, squash
+from parcels.core.writers import write_table
+from parcels.models import Jurisdiction
+from parcels.services.importing.outcome import ADDED, UNCHANGED, UPDATED
+from parcelsight.summary import Summary
+
+SHOWN_REASONS = 10
+
+
+def remarks_folder(slug: str) -> Path:
+    return settings.HOME / "imports" / slug
+
+
+def count_rows(table: Table, records: Records, outcome: pd.Series) -> Summary:
+    return {
+        "read": len(table.cells) + len(table.malformed),
+        "added": int((outcome == ADDED).sum()),
+        "updated": int((outcome == UPDATED).sum()),
+        "unchanged": int((outcome == UNCHANGED).sum()),
+        "rejected": len(records.remarks.rejections),
+    }
+
+
+def describe_mapping(table: Table, records: Records) -> Summary:
+    mapping, rows = records.mapping, records.rows
+    located = "longitude" in rows and rows["longitude"].count()
+    is_map = "id" not in rows
+    return {
+        "mapping": {role: ", ".join(names) for role, names in mapping.columns.items() if names},
+        "ids": None
+        if is_map or mapping.columns.get("id")
+        else "Made from each row's content, as no column holds one.",
+        "attributes": None
+        if is_map
+        else listing((n for n in table.cells if ATTRIBUTE + squash(n) in rows), 12) or None,
+        "personal_columns_left_out": records.personal_columns,
+        "centre": describe_place(rows["longitude"].median(), rows["latitude"].median())
+        if located
+        else None,
+    }
+
+
+def describe_stored(jurisdiction: Jurisdiction) -> Summary:
+    parcels = jurisdiction.parcels.aggregate(
+        parcels=Count("id"),
+        located=Count("longitude"),
+        joined_to_map=Count("id", filter=~Q(joined_key="")),
+        retired=Count("id", filter=~Q(retirement="")),
+    )
+    sales = jurisdiction.sales.aggregate(
+        sales=Count("id"), valid_sales=Count("id", filter=Q(valid=True))
+    )
+    reasons = (
+        jurisdiction.sales.filter(valid=False, decision=None)
+        .values("reason")
+        .annotate(sales=Count("id"))
+    )
+    return {
+        **parcels,
+        **sales,
+        "sales_set_aside": list(reasons.order_by("-sales", "reason")[:SHOWN_REASONS]),
+    }
+
+
+def report_rows(slug: str, table: Table, records: Records, sale_reasons: pd.Series) -> Summary:
+    """Lists rejected and warned rows by reason, and writes them all to a file."""
+    rejected = pd.Series(records.remarks.rejections, dtype="str").sort_index()
+    warnings = records.remarks.all_warnings()
+    lines = pd.concat(
+        [
+            pd.DataFrame(
+                {"row": rejected.index, "outcome": "rejected", "reason": rejected.to_numpy()}
+            ),
+            warnings.rename(columns={"problem": "reason"}).assign(outcome="warning"),
+            pd.DataFrame(
+                {
+                    "row": sale_reasons.index,
+                    "outcome": "sale set aside",
+                    "reason": sale_reasons.to_numpy(),
+                }
+            ),
+        ],
+        ignore_index=True,
+    ).astype({"row": "int64", "outcome": "str", "reason": "str"})
+    if lines.empty:
+        return {"rejected_file": None, "rejections": [], "warnings": []}
+    if not records.personal_columns:
+        raw = lines["row"].map({row: text for row, (_, text) in table.malformed.items()})
+        lines["value"] = lines["value"].fillna(raw.astype("str"))
+    cells = table.cells.drop(columns=records.personal_columns).reindex(lines["row"])
+    cells = cells.apply(as_text).set_axis(lines.index)
+    report = lines.join(cells, rsuffix=" (in the file)")
+    digest = hashlib.sha256(pd.util.hash_pandas_object(report).to_numpy().tobytes()).hexdigest()
+    path = remarks_folder(slug) / f"rows-{digest[:12]}.csv"
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    write_table(report, path)
+    return {
+        "rejected_file": str(path),
+        "rejections": _by_reason(lines[lines["outcome"] == "rejected"]),
+        "warnings": _by_reason(lines[lines["outcome"] == "warning"]),
+    }
+
+
+def _by_reason(lines: pd.DataFrame) -> list[Summary]:
+    rows = lines.groupby("reason", sort=False)["row"]
+    commonest = rows.size().sort_values(ascending=False, kind="stable").head(SHOWN_REASONS)
+    return [
+        {"reason": reason, "count": int(count), "rows": listing(rows.get_group(reason), 5)}
+        for reason, count in commonest.items()
+    ]

@@ -1,0 +1,134 @@
+"""The import itself: read, sort the rows, store, report."""
+
+from dataclasses import dataclass, field
+
+import msgspec
+import pandas as pd
+from django.db import transaction
+
+from parcels.core import accounts
+from parcels.core.geometry import is_outline
+from parcels.core.mapping import Mapping
+from parcels.core.recognition import is_map
+from parcels.core.records import Records, read_records
+from parcels.core.scale import parse_scale
+from parcels.core.sources import read_source, source_name
+from parcels.core.table import ReadOptions
+from parcels.models import Assessment, Jurisdiction, Outline, Parcel, Sale, SaleListing
+from parcels.services.frames import parcel_keys, remembered_mappings
+from parcels.services.grades import settle_scale
+from parcels.services.importing import lineage, outlines, report
+from parcels.services.importing.accounts import store_assessments, store_parcels, stored_assessments
+from parcels.services.importing.sales import judge_listings, store_listings
+from parcels.services.jurisdictions import ensure_jurisdiction, slug_to_import, writing
+from parcelsight.database.frames import refresh_statistics
+from parcelsight.errors import InputError
+from parcelsight.progress import stage
+from parcelsight.summary import Summary
+
+
+@dataclass(frozen=True)
+class ImportOptions:
+    read: ReadOptions = field(default_factory=ReadOptions)
+    mapping: Mapping = field(default_factory=Mapping)
+    condition_scale: str | None = None
+    keep_personal: bool = False
+    dry_run: bool = False
+
+
+def import_source(
+    *, source: str, slug: str | None, options: ImportOptions | None = None
+) -> Summary:
+    options = options or ImportOptions()
+    slug = slug_to_import(slug)
+    scale = parse_scale(options.condition_scale) if options.condition_scale else None
+    remembered = remembered_mappings(slug)
+    with stage(f"Reading {source_name(source)}"):
+        table = read_source(source, options.read)
+        records = read_records(table, options.mapping, remembered, options.keep_personal)
+    if not any(records.mapping.columns.values()) and table.shapes is None:
+        raise InputError(
+            f"No column of {source_name(source)} is recognised. Name them with --column ROLE=NAME, "
+            "as in --column id=PIN --column price=AMOUNT."
+        )
+
+    with writing(slug), stage("Storing"):
+        jurisdiction = ensure_jurisdiction(slug=slug)
+        if "geometry" in records.rows:
+            outlines.check_same_area(jurisdiction, records.rows)
+        if is_map(table, records.mapping.columns, options.mapping.columns):
+            outcome, sale_reasons = _store_map(jurisdiction, records), pd.Series(dtype="str")
+        else:
+            outcome, sale_reasons = _store_accounts(jurisdiction, records)
+        remarks = report.report_rows(slug, table, records, sale_reasons)
+        if outcome.empty:
+            row, reason = min(records.remarks.rejections.items())
+            raise InputError(
+                f"Every row was rejected. Row {row}: {reason} See {remarks['rejected_file']}"
+            )
+        summary = {
+            "jurisdiction": slug,
+            "source": source_name(source),
+            "dry_run": options.dry_run,
+            **report.count_rows(table, records, outcome),
+            **report.describe_mapping(table, records),
+            "condition": settle_scale(jurisdiction=jurisdiction, stated=scale),
+            **remarks,
+            "stored": report.describe_stored(jurisdiction),
+        }
+        if outcome.any() or records.mapping not in remembered:
+            mapping = msgspec.to_builtins(records.mapping)
+            jurisdiction.imports.create(source=summary["source"], mapping=mapping, summary=summary)
+        transaction.set_rollback(options.dry_run)
+    return summary
+
+
+def _store_map(jurisdiction: Jurisdiction, records: Records) -> pd.Series:
+    rows, remarks = records.rows, records.remarks
+    remarks.reject(pd.Series("The map id is blank.", rows.index[rows["map_keys"].isna()]))
+    remarks.reject(pd.Series("The row has no geometry.", rows.index[rows["geometry"].isna()]))
+    outcome = outlines.store_outlines(jurisdiction, _accepted(rows, records))
+    refresh_statistics(Outline)
+    outlines.join_outlines(jurisdiction)
+    judge_listings(jurisdiction)
+    return outcome
+
+
+def _store_accounts(jurisdiction: Jurisdiction, records: Records) -> tuple[pd.Series, pd.Series]:
+    """By row, what storing it did, and the reason for any sale of it that is set aside."""
+    keys = parcel_keys(jurisdiction)
+    rows = _sorted_accounts(records, keys)
+    if rows.empty:
+        return pd.Series(dtype="int64"), pd.Series(dtype="str")
+    assessed = stored_assessments(jurisdiction)
+    rows["parcel"], parcel_outcome = store_parcels(jurisdiction, rows, keys, assessed)
+    assessment_outcome = store_assessments(rows, assessed, records.mapping.lists_sales)
+    listings = store_listings(jurisdiction, rows, records.sales, records.mapping)
+    refresh_statistics(Parcel, Assessment, SaleListing)
+    if "map_keys" in rows and "geometry" in rows:
+        drawn = is_outline(rows["geometry"].to_numpy()) & rows["map_keys"].notna()
+        outlines.store_outlines(jurisdiction, rows[drawn])
+    outlines.join_outlines(jurisdiction)
+    if "roll_year" in rows:
+        lineage.compare_roll_years(jurisdiction, rows, records.remarks)
+    if "parent_id" in rows:
+        lineage.link_parents(jurisdiction, rows, records.remarks)
+    reasons = listings["listing"].map(judge_listings(jurisdiction)).astype("str")
+    refresh_statistics(Sale)
+    outcome = pd.concat([parcel_outcome, assessment_outcome, listings["outcome"]])
+    return outcome.groupby(level=0).max(), reasons[reasons != ""]
+
+
+def _sorted_accounts(records: Records, keys: pd.Series) -> pd.DataFrame:
+    """The rows that can be stored, each with its id and the date of its own sale."""
+    if "id" not in records.rows:
+        records.rows["id"] = accounts.ids_from_content(records.rows, records.sales)
+    own_sale = records.sales[records.sales["place"] == 0]
+    rows = records.rows.assign(sold=own_sale["date"], price=own_sale["price"])
+    accounts.reject_bad_ids(rows["id"], keys.index.to_series(), records.remarks)
+    accounts.reject_contradictions(_accepted(rows, records), records.remarks)
+    return accounts.combine_buildings(_accepted(rows, records))
+
+
+def _accepted(rows: pd.DataFrame, records: Records) -> pd.DataFrame:
+    return rows.drop(index=list(records.remarks.rejections), errors="ignore")

@@ -1,0 +1,1 @@
+"""Settings, the embedded database and what all commands share."""

@@ -1,0 +1,19 @@
+"""The entry point behind both `parcelsight` and `manage.py`."""
+
+import os
+import sys
+
+from parcelsight.errors import ParcelsightError
+
+
+def main() -> None:
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "parcelsight.settings")
+    from django.core.management import execute_from_command_line
+
+    try:
+        execute_from_command_line(sys.argv)
+    except ParcelsightError as error:
+        sys.exit(f"Error: {error}")
+    except KeyboardInterrupt:
+        print("Interrupted. The unfinished step stored nothing.", file=sys.stderr)
+        sys.exit(130)

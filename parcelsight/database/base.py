@@ -1,0 +1,22 @@
+"""Django's PostGIS backend, with the embedded cluster started whenever it is needed."""
+
+from typing import Any
+
+import psycopg
+from django.conf import settings
+from django.contrib.gis.db.backends.postgis import base
+
+from parcelsight.database.cluster import Cluster
+
+
+class DatabaseWrapper(base.DatabaseWrapper):
+    def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
+        if settings.DATABASE_URL:
+            return super().get_new_connection(conn_params)
+        cluster = Cluster(settings.HOME)
+        cluster.check_socket_folder()
+        try:
+            return super().get_new_connection(conn_params)
+        except psycopg.OperationalError:
+            cluster.start()
+            return super().get_new_connection(conn_params)

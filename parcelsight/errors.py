@@ -1,0 +1,17 @@
+"""Errors whose message is meant for the user. Each names the cause and, if any, the remedy."""
+
+
+class ParcelsightError(Exception):
+    pass
+
+
+class InputError(ParcelsightError):
+    """A file, an option or a name given by the user cannot be used."""
+
+
+class NotEnoughDataError(ParcelsightError):
+    """The stored data cannot support this step. `revalue` skips the step and says why."""
+
+
+class SetupError(ParcelsightError):
+    """The database, the home folder or pretrained weights are out of reach."""

@@ -1,0 +1,55 @@
+"""The production web server."""
+
+import os
+import socket
+from collections.abc import Callable
+from typing import Any
+
+from django.core.wsgi import get_wsgi_application
+from django.db import connections
+from django.urls import reverse
+from gunicorn.app.base import BaseApplication
+
+from parcelsight.errors import InputError
+
+LOOPBACK = "127.0.0.1"
+DEFAULT_PORT = 8000
+MAX_WORKERS = 8
+THREADS_PER_WORKER = 4
+
+
+def listen(port: int, host: str = LOOPBACK) -> socket.socket:
+    """Claims the port now, so that a busy one is reported before any slow work."""
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family)
+    except (OSError, OverflowError) as error:
+        raise InputError(
+            f"Cannot listen on {host}:{port}: {error}. Choose another port with --port."
+        ) from error
+
+
+def address(listener: socket.socket, jurisdiction: str | None = None) -> str:
+    host, port = listener.getsockname()[:2]
+    page = reverse("map", args=[jurisdiction]) if jurisdiction else "/"
+    return f"http://[{host}]:{port}{page}" if ":" in host else f"http://{host}:{port}{page}"
+
+
+class Server(BaseApplication):
+    def __init__(self, listener: socket.socket) -> None:
+        self.descriptor = listener.detach()
+        super().__init__()
+
+    def load_config(self) -> None:
+        self.cfg.set("bind", f"fd://{self.descriptor}")
+        self.cfg.set("workers", min(os.cpu_count() or 1, MAX_WORKERS))
+        self.cfg.set("threads", THREADS_PER_WORKER)
+        self.cfg.set("graceful_timeout", 3)
+        self.cfg.set("loglevel", "warning")
+        self.cfg.set("preload_app", True)
+        self.cfg.set("control_socket_disable", True)
+
+    def load(self) -> Callable[..., Any]:
+        # Forked workers must not share the parent's database connection.
+        connections.close_all()
+        return get_wsgi_application()
