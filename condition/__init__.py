@@ -1,0 +1,1 @@
+"""Grades of condition from pictures."""

@@ -1,0 +1,1 @@
+"""Photos and aerial tiles, their sources, encoders and stored vectors."""

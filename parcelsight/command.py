@@ -2,6 +2,8 @@
 
 import json
 import sys
+from argparse import ArgumentTypeError
+from datetime import date
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandParser
@@ -27,7 +29,6 @@ class ParcelsightCommand(BaseCommand):
         "--no-color",
         "--force-color",
     }
-    needs_database = True
 
     def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
         parser = super().create_parser(prog_name, subcommand, **kwargs)
@@ -40,7 +41,7 @@ class ParcelsightCommand(BaseCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         try:
             with showing_progress():
-                if self.needs_database:
+                if self.needs_database(options):
                     bring_up_database()
                 summary = self.run(**options)
         except OperationalError as error:
@@ -53,8 +54,29 @@ class ParcelsightCommand(BaseCommand):
             self.show(summary)
         sys.stdout.flush()
 
+    def needs_database(self, options: dict[str, Any]) -> bool:
+        return True
+
     def run(self, **options: Any) -> Summary:
         raise NotImplementedError
 
     def show(self, summary: Summary) -> None:
         print_summary(summary, self.stdout._out)
+
+
+def iso_date(text: str) -> date:
+    try:
+        return date.fromisoformat(text)
+    except ValueError as error:
+        raise ArgumentTypeError(f"{text!r} is not a date. Write it as 2024-12-31.") from error
+
+
+def add_seed_option(parser: CommandParser) -> None:
+    def seed(text: str) -> int:
+        if not 0 <= int(text) < 2**31:
+            raise ValueError
+        return int(text)
+
+    parser.add_argument(
+        "--seed", type=seed, default=0, help="same data and seed, same result (default: 0)"
+    )

@@ -4,6 +4,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 Summary = dict[str, Any]
+_SPELLINGS = {word: word.upper() for word in ("cod", "prd", "prb", "vei", "mse", "url")} | {
+    "r2": "R²"
+}
 
 
 @dataclass
@@ -17,15 +20,15 @@ def sections(summary: Summary, title: str = "") -> list[Section]:
     """Lays a summary out for people. Nested dictionaries become sections, lists of them tables."""
     own, nested = Section(title), []
     for key, value in summary.items():
-        if value is None or value == [] or value == {}:
+        if value is None or (isinstance(value, list | dict) and not value):
             continue
         label = _label(key)
         if isinstance(value, dict):
-            nested += sections(value, f"{title}: {label.lower()}" if title else label)
+            nested += sections(value, f"{title} / {label}" if title else label)
         elif isinstance(value, list) and isinstance(value[0], dict):
             rows = [[_text(cell, name) for name, cell in row.items()] for row in value]
             own.tables.append((label, [_label(name) for name in value[0]], rows))
-        elif isinstance(value, list):
+        elif isinstance(value, list) and isinstance(value[0], str):
             own.facts.append((label, "\n".join(_text(item, key) for item in value)))
         else:
             own.facts.append((label, _text(value, key)))
@@ -58,9 +61,8 @@ def print_summary(summary: Summary, file: Any) -> None:
 
 
 def _label(key: str) -> str:
-    if key in {"cod", "prd", "prb", "r2", "url", "crs"}:
-        return key.upper()
-    return key[:1].upper() + key[1:].replace("_", " ")
+    words = " ".join(_SPELLINGS.get(word, word) for word in key.split("_"))
+    return words[:1].upper() + words[1:]
 
 
 def _text(value: Any, key: str) -> str:
@@ -69,6 +71,6 @@ def _text(value: Any, key: str) -> str:
     if isinstance(value, int | float) and "year" not in key:
         return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
     if isinstance(value, list):
-        return ", ".join(_text(item, key) for item in value)
+        return " to ".join(_text(item, key) for item in value)
     # Control characters in users' text must not steer the terminal.
     return "" if value is None else "".join(c if c.isprintable() else " " for c in str(value))

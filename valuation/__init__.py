@@ -1,0 +1,1 @@
+"""Price, discount, ratio studies, runs, the map and the sample town."""

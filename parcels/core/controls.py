@@ -2,13 +2,14 @@
 
 import numpy as np
 import pandas as pd
-from scipy.cluster.vq import kmeans2
+from scipy.cluster.vq import vq
 from scipy.spatial.distance import cdist
 
 from parcels.core.geometry import ground_metres
 
-SALES_PER_PLACE = 40
-MOST_PLACES = 150
+SALES_PER_BUMP = 40
+MOST_BUMPS = 150
+MOST_PLACES_SAMPLED = 20_000
 FEWEST_PER_GROUP = 5
 MOST_GROUPS = 200
 
@@ -24,7 +25,12 @@ def price_controls(sales: pd.DataFrame) -> np.ndarray:
         counts = sales[name].value_counts()
         common = counts.index[counts >= FEWEST_PER_GROUP][:MOST_GROUPS]
         blocks.append(pd.get_dummies(sales[name].where(sales[name].isin(common)), dtype=float))
-    blocks.append(_surface(sales))
+    if sales["longitude"].count():
+        places = ground_metres(
+            sales["longitude"].to_numpy(), sales["latitude"].to_numpy(), sales["latitude"].median()
+        )
+        blocks.append(bump_heights(places, *spread_bumps(places, SALES_PER_BUMP, MOST_BUMPS)))
+        blocks.append(np.isnan(places[:, :1]))
     return np.hstack(blocks)
 
 
@@ -46,19 +52,22 @@ def remove_controls(values: np.ndarray, controls: np.ndarray) -> tuple[np.ndarra
     return values - controls @ (basis @ (basis.T @ (controls.T @ values))), int(real.sum())
 
 
-def _surface(sales: pd.DataFrame) -> np.ndarray:
-    """Smooth bumps spread over the sales, for what location does within neighbourhoods."""
-    located = sales["longitude"].notna().to_numpy()
-    latitude = sales["latitude"].to_numpy()[located]
-    if len(latitude) < SALES_PER_PLACE:
-        return np.empty((len(sales), 0))
-    places = ground_metres(sales["longitude"].to_numpy()[located], latitude, latitude.mean())
-    distinct = np.unique(places, axis=0)
-    count = min(len(distinct) // SALES_PER_PLACE + 3, MOST_PLACES)
-    if len(distinct) <= count:
-        return np.empty((len(sales), 0))
-    centres, _ = kmeans2(distinct, count, iter=5, minit="++", rng=0)
-    widths = np.sort(cdist(centres, centres), axis=1)[:, 2]
-    bumps = np.zeros((len(sales), count))
-    bumps[located] = np.exp(-((cdist(places, centres) / widths) ** 2))
-    return np.column_stack([bumps, ~located])
+def spread_bumps(places: np.ndarray, per_bump: int, most: int) -> tuple[np.ndarray, np.ndarray]:
+    """The centres and widths of smooth bumps that follow where the sales are."""
+    known = places[~np.isnan(places[:, 0])].astype("float64")
+    distinct = np.unique(known[:: len(known) // MOST_PLACES_SAMPLED + 1], axis=0)
+    count = min(len(distinct) // per_bump + 4, most)
+    if len(distinct) < 3 * count:
+        return np.empty((0, 2)), np.empty(0)
+    centres = distinct[np.random.default_rng(0).choice(len(distinct), count, replace=False)]
+    for _ in range(3):
+        nearest, _ = vq(distinct, centres)
+        centres = pd.DataFrame(distinct).groupby(nearest).mean().to_numpy()
+    return centres, 1.2 * np.sort(cdist(centres, centres), axis=1)[:, min(2, len(centres) - 1)] + 1
+
+
+def bump_heights(places: np.ndarray, centres: np.ndarray, widths: np.ndarray) -> np.ndarray:
+    """Zero where a place is unknown."""
+    reach = np.nan_to_num(cdist(places, centres, "sqeuclidean") / widths**2, nan=np.inf)
+    # Exactly zero far out: tiny floats slow every later product severalfold.
+    return np.where(reach < 12, np.exp(-np.minimum(reach, 12).astype("float32")), 0)

@@ -4,11 +4,10 @@ from datetime import date
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
 from parcels.core.geometry import ground_metres
+from parcels.core.groups import linked_groups
 
 NOMINAL_PRICE = 1_000
 # Systems write 1900-01-01 and 1901-01-01 for "unknown".
@@ -91,15 +90,7 @@ def _real_deeds(listed: pd.DataFrame) -> pd.Series:
 
 def _deed_keys(listed: pd.DataFrame) -> pd.Series:
     """Numbers restart in some counties, so a deed must also agree in its price or its date."""
-    position = pd.Series(np.arange(len(listed)), listed.index)
-    firsts = [
-        position.groupby([listed["deed"], listed[shared]]).transform("min").fillna(position)
-        for shared in ("price", "date")
-    ]
-    ends = (np.tile(position, 2), np.concatenate(firsts).astype("int64"))
-    _, groups = connected_components(
-        coo_array((np.ones(len(ends[0])), ends), (len(listed),) * 2), directed=False
-    )
+    groups = linked_groups([listed["deed"], listed["price"]], [listed["deed"], listed["date"]])
     return listed.index.to_series().groupby(groups).transform("min")
 
 

@@ -3,6 +3,17 @@ from django.db import models
 DEFAULT_BUILDING_SHARE = 0.7
 
 
+def usual_ratio_ranges() -> dict[str, list[float]]:
+    """The IAAO's ranges for houses, as other implementations give them."""
+    return {
+        "median_ratio": [0.9, 1.1],
+        "cod": [5, 15],
+        "prd": [0.98, 1.03],
+        "prb": [-0.05, 0.05],
+        "vei": [-10, 10],
+    }
+
+
 class Jurisdiction(models.Model):
     class ScaleOrigin(models.TextChoices):
         STATED = "stated"
@@ -25,6 +36,9 @@ class Jurisdiction(models.Model):
         default=DEFAULT_BUILDING_SHARE,
         help_text="The building's share of a parcel's value. The market discount uses it when "
         "the roll has no land and building values.",
+    )
+    ratio_ranges = models.JSONField(
+        default=usual_ratio_ranges, help_text="The lowest and highest that a ratio study accepts."
     )
 
     class Meta:

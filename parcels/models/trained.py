@@ -12,7 +12,7 @@ class TrainedModel(models.Model):
     seed = models.BigIntegerField()
     input_digest = models.CharField(max_length=64)
     scores = models.JSONField(help_text="Measured on data that the model never saw.")
-    report = models.TextField(help_text="The rest of the training's summary, as ordered JSON.")
+    report = models.FileField(max_length=200)
     file = models.FileField(max_length=200)
     format_version = models.SmallIntegerField(default=1)
     created = models.DateTimeField(auto_now_add=True)

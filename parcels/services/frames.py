@@ -98,6 +98,14 @@ def attribute_labels(jurisdiction: Jurisdiction) -> dict[str, str]:
     return {ATTRIBUTE + squash(name): name for mapping in mappings for name in mapping.header}
 
 
+def role_columns(jurisdiction: Jurisdiction) -> dict[str, str]:
+    """The column that last played each role."""
+    mappings = reversed(remembered_mappings(jurisdiction.slug))
+    return {
+        role: names[0] for mapping in mappings for role, names in mapping.columns.items() if names
+    }
+
+
 def _with_attributes(frame: pd.DataFrame) -> pd.DataFrame:
     attributes = decode_rows(frame["attributes"]).add_prefix(ATTRIBUTE)
     return frame.drop(columns="attributes").join(attributes)

@@ -24,6 +24,15 @@ def remarks_folder(slug: str) -> Path:
     return settings.HOME / "imports" / slug
 
 
+def write_remarks(slug: str, remarks: pd.DataFrame) -> Path:
+    """Named by content, so that repeating an import adds no file."""
+    digest = hashlib.sha256(pd.util.hash_pandas_object(remarks).to_numpy().tobytes()).hexdigest()
+    path = remarks_folder(slug) / f"remarks-{digest[:12]}.csv"
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    write_table(remarks, path)
+    return path
+
+
 def count_rows(table: Table, records: Records, outcome: pd.Series) -> Summary:
     return {
         "read": len(table.cells) + len(table.malformed),
@@ -102,11 +111,7 @@ def report_rows(slug: str, table: Table, records: Records, sale_reasons: pd.Seri
         lines["value"] = lines["value"].fillna(raw.astype("str"))
     cells = table.cells.drop(columns=records.personal_columns).reindex(lines["row"])
     cells = cells.apply(as_text).set_axis(lines.index)
-    report = lines.join(cells, rsuffix=" (in the file)")
-    digest = hashlib.sha256(pd.util.hash_pandas_object(report).to_numpy().tobytes()).hexdigest()
-    path = remarks_folder(slug) / f"rows-{digest[:12]}.csv"
-    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    write_table(report, path)
+    path = write_remarks(slug, lines.join(cells, rsuffix=" (in the file)"))
     return {
         "rejected_file": str(path),
         "rejections": _by_reason(lines[lines["outcome"] == "rejected"]),

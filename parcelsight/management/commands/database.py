@@ -11,10 +11,12 @@ from parcelsight.summary import Summary
 
 class Command(ParcelsightCommand):
     help = "Show or stop the embedded database. The next command starts it again."
-    needs_database = False
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("action", choices=["status", "stop"])
+
+    def needs_database(self, options: dict[str, Any]) -> bool:
+        return False
 
     def run(self, **options: Any) -> Summary:
         if settings.DATABASE_URL:

@@ -1,0 +1,32 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from parcels.management.options import DATE_ORDERS
+from parcels.services.jurisdictions import find_jurisdiction
+from parcelsight.command import ParcelsightCommand
+from parcelsight.summary import Summary
+
+
+class Command(ParcelsightCommand):
+    help = "Import facade photos, matched to parcels by their names or by a manifest."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("folder", type=Path, help="file names start with the parcel id")
+        parser.add_argument(
+            "--manifest", metavar="CSV", help="columns file, id and optionally grade, taken"
+        )
+        parser.add_argument(
+            "--date-order", choices=DATE_ORDERS, help="when the manifest's dates do not show it"
+        )
+
+    def run(self, **options: Any) -> Summary:
+        from imagery.services.folders import import_photos
+
+        return import_photos(
+            jurisdiction=find_jurisdiction(options["jurisdiction"]),
+            folder=options["folder"],
+            manifest=options["manifest"],
+            date_order=options["date_order"],
+        )

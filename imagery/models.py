@@ -1,0 +1,98 @@
+from django.conf import settings
+from django.db import models
+
+from parcels.models import Condition, Jurisdiction, Parcel
+from parcels.models.description import condition_or_blank
+
+
+class Kind(models.TextChoices):
+    PHOTO = "photo"
+    AERIAL = "aerial"
+
+
+class Picture(models.Model):
+    """A file as it was given, stored once under the SHA-256 of its content."""
+
+    digest = models.CharField(max_length=64, primary_key=True, db_collation="C")
+    format = models.CharField(max_length=10)
+
+    def __str__(self) -> str:
+        return self.digest[:12]
+
+    @property
+    def path(self) -> str:
+        return f"pictures/{self.digest[:2]}/{self.digest[2:4]}/{self.digest}.{self.format}"
+
+
+class View(models.Model):
+    """A picture of a parcel."""
+
+    parcel = models.ForeignKey(Parcel, models.PROTECT, related_name="%(class)ss", db_index=False)
+    picture = models.ForeignKey(Picture, models.PROTECT, related_name="%(class)ss")
+    taken = models.DateField(null=True, blank=True)
+    source = models.TextField(help_text="The name of the file that it came from.")
+
+    class Meta:
+        abstract = True
+        constraints: list[models.BaseConstraint] = [
+            models.UniqueConstraint(name="%(class)s_is_stored_once", fields=["parcel", "picture"])
+        ]
+
+    def __str__(self) -> str:
+        return self.source
+
+
+class Photo(View):
+    grade = models.TextField(choices=Condition, blank=True, db_default="")
+    graded_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.PROTECT, null=True, blank=True, db_index=False
+    )
+    longitude = models.FloatField(null=True, blank=True)
+    latitude = models.FloatField(null=True, blank=True)
+
+    class Meta(View.Meta):
+        constraints = [
+            *View.Meta.constraints,
+            condition_or_blank("grade", "photo_grade_is_a_condition"),
+        ]
+
+
+class Tile(View):
+    """An aerial chip."""
+
+    ground_metres = models.FloatField(null=True, blank=True)
+
+
+class Vector(models.Model):
+    picture = models.ForeignKey(Picture, models.CASCADE, related_name="vectors", db_index=False)
+    encoder_version = models.TextField()
+    values = models.BinaryField(help_text="Little-endian 16-bit floats.")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                name="picture_is_encoded_once", fields=["picture", "encoder_version"]
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.picture_id[:12]} by {self.encoder_version}"
+
+
+class EncoderChoice(models.Model):
+    """The encoder that a jurisdiction uses in place of the default."""
+
+    jurisdiction = models.ForeignKey(Jurisdiction, models.CASCADE, related_name="+")
+    kind = models.TextField(choices=Kind)
+    encoder = models.TextField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(name="one_encoder_per_kind", fields=["jurisdiction", "kind"])
+        ]
+
+    def __str__(self) -> str:
+        return self.encoder
+
+
+VIEWS: dict[str, type[Photo] | type[Tile]] = {Kind.PHOTO: Photo, Kind.AERIAL: Tile}

@@ -1,0 +1,3 @@
+from parcels.admin import access, imports, jurisdictions, parcels, sales
+
+__all__ = ["access", "imports", "jurisdictions", "parcels", "sales"]

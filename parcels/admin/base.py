@@ -1,0 +1,128 @@
+"""Admin pages that show each user their own jurisdictions only."""
+
+from functools import reduce
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import Model, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+from django.urls import URLPattern, path, reverse
+from django.utils.html import format_html
+
+from parcels.models import Role, TrainedModel
+from parcels.services.access import permitted_jurisdictions
+from parcelsight.storage import read_stored
+
+
+class ScopedAdmin(admin.ModelAdmin):
+    """Rights come from grants, not from Django's permissions. Nothing is deleted here."""
+
+    jurisdiction_path = "jurisdiction"
+    role_to_add: Role | None = None
+    role_to_change: Role | None = None
+    show_full_result_count = False
+    show_facets = admin.ShowFacets.NEVER
+
+    def within(
+        self, request: HttpRequest, rows: QuerySet[Any], role: Role = Role.VIEWER
+    ) -> QuerySet[Any]:
+        return rows.filter(
+            **{f"{self.jurisdiction_path}__in": permitted_jurisdictions(request.user, role)}
+        )
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
+        return self.within(request, super().get_queryset(request))
+
+    def get_list_filter(self, request: HttpRequest) -> list[Any]:
+        return [_jurisdiction_filter(self.jurisdiction_path), *self.list_filter]
+
+    def has_module_permission(self, request: HttpRequest) -> bool:
+        return True
+
+    def has_view_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
+        return self._may(request, Role.VIEWER, obj)
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return self._may(request, self.role_to_add, None)
+
+    def has_change_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
+        return self._may(request, self.role_to_change, obj)
+
+    def has_delete_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
+        return False
+
+    def _may(self, request: HttpRequest, role: Role | None, obj: Model | None) -> bool:
+        if role is None:
+            return False
+        permitted = permitted_jurisdictions(request.user, role)
+        if obj is None:
+            return getattr(request.user, "is_superuser", False) or permitted.exists()
+        owner = reduce(getattr, self.jurisdiction_path.split("__"), obj)
+        return permitted.filter(pk=getattr(owner, "pk", owner)).exists()
+
+
+class ReadOnlyInline(admin.TabularInline):
+    """Shown to whoever may see its parent."""
+
+    extra = 0
+
+    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return True
+
+    def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    has_change_permission = has_delete_permission = has_add_permission
+
+
+class TrainedModelAdmin(ScopedAdmin):
+    list_display = ["__str__", "jurisdiction", "method", "created", "report_link"]
+    fields = readonly_fields = [
+        "jurisdiction",
+        "method",
+        "report_link",
+        "scores",
+        "settings",
+        "seed",
+        "input_digest",
+        "created",
+    ]
+
+    def get_urls(self) -> list[URLPattern]:
+        view = self.admin_site.admin_view(self.report_view)
+        return [
+            path("<int:pk>/report/", view, name=f"{self.opts.model_name}_report"),
+            *super().get_urls(),
+        ]
+
+    def report_view(self, request: HttpRequest, pk: int) -> HttpResponse:
+        record = get_object_or_404(self.get_queryset(request), pk=pk)
+        return HttpResponse(read_stored(record.report.name, "Train the model again."))
+
+    @admin.display(description="report")
+    def report_link(self, record: TrainedModel) -> str:
+        return format_html(
+            '<a href="{}">Open the report</a>',
+            reverse(f"admin:{self.opts.model_name}_report", args=[record.pk]),
+        )
+
+
+def _jurisdiction_filter(jurisdiction_path: str) -> type[admin.SimpleListFilter]:
+    class JurisdictionFilter(admin.SimpleListFilter):
+        """Django's own filter would list the names of all jurisdictions."""
+
+        title = parameter_name = "jurisdiction"
+
+        def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+            return [(each.slug, each.name) for each in permitted_jurisdictions(request.user)]
+
+        def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
+            chosen = permitted_jurisdictions(request.user).filter(slug=self.value())
+            return (
+                queryset.filter(**{f"{jurisdiction_path}__in": chosen})
+                if self.value()
+                else queryset
+            )
+
+    return JurisdictionFilter

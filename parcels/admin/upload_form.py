@@ -1,0 +1,73 @@
+"""The form for a file and the options of `import_data`."""
+
+from typing import TYPE_CHECKING, Any
+
+from django import forms
+
+from parcels.management.options import DATE_ORDERS, DECIMAL_MARKS, table_options
+from parcels.models import Role
+from parcels.services.access import permitted_jurisdictions
+
+if TYPE_CHECKING:
+    from parcels.services.importing.source import ImportOptions
+
+_FROM_FILE = [("", "As the file shows")]
+
+
+class UploadForm(forms.Form):
+    jurisdiction = forms.SlugField(max_length=50, help_text="Its slug, such as king-county.")
+    file = forms.FileField(
+        required=False,
+        help_text="CSV, Excel, Parquet, GeoJSON, GeoPackage or DBF. Zip a shapefile or a geodatabase.",
+    )
+    # Names the file that an earlier preview has kept, so that it need not be sent again.
+    kept = forms.CharField(required=False, widget=forms.HiddenInput)
+    column = forms.CharField(
+        label="Columns",
+        required=False,
+        widget=forms.Textarea({"rows": 3, "cols": 60}),
+        help_text="One ROLE=NAME a line, where the preview has one wrong.",
+    )
+    condition_scale = forms.CharField(required=False, help_text="As in A=1,2;B=3,4;C=5,6,7.")
+    crs = forms.CharField(label="Coordinate system", required=False, help_text="As in EPSG:2263.")
+    layer = forms.CharField(required=False, help_text="The layer, sheet or zip member.")
+    valid_codes = forms.CharField(
+        required=False, help_text="The office's codes for valid sales, as in 00,Q."
+    )
+    date_order = forms.ChoiceField(required=False, choices=[*_FROM_FILE, *DATE_ORDERS.items()])
+    decimal = forms.ChoiceField(
+        label="Decimal mark",
+        required=False,
+        choices=[*_FROM_FILE, *((mark, mark) for mark in DECIMAL_MARKS)],
+    )
+    encoding = forms.CharField(
+        required=False, help_text="Only if not UTF-8, UTF-16 or Windows-1252."
+    )
+    keep_personal = forms.BooleanField(label="Store names and mailing addresses", required=False)
+
+    def __init__(self, *args: Any, user: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.user, self.permitted = user, permitted_jurisdictions(user, Role.ANALYST)
+        if len(slugs := [each.slug for each in self.permitted]) == 1:
+            self.fields["jurisdiction"].initial = slugs[0]
+        if slugs:
+            new = ", or a new one" if user.is_superuser else ""
+            self.fields["jurisdiction"].help_text = f"One of {', '.join(slugs)}{new}."
+
+    def clean_jurisdiction(self) -> str:
+        slug = self.cleaned_data["jurisdiction"].lower()
+        if not self.user.is_superuser and not self.permitted.filter(slug=slug).exists():
+            raise forms.ValidationError("You may not import into this jurisdiction.")
+        return slug
+
+    def import_options(self, dry_run: bool) -> "ImportOptions":
+        from parcels.services.importing.source import ImportOptions
+
+        given = self.cleaned_data
+        columns = [line.strip() for line in given["column"].splitlines() if line.strip()]
+        return ImportOptions(
+            *table_options(given | {"column": columns}),
+            condition_scale=given["condition_scale"] or None,
+            keep_personal=given["keep_personal"],
+            dry_run=dry_run,
+        )

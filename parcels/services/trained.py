@@ -1,0 +1,63 @@
+"""Stores trained models with their reports, and loads them again."""
+
+import hashlib
+from collections.abc import Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+from django.template.loader import render_to_string
+
+from parcels.models import Jurisdiction, TrainedModel
+from parcelsight.model_file import dump_model, load_model
+from parcelsight.storage import read_stored, save_once, stored_path
+from parcelsight.summary import Summary, sections
+
+Loaded = TypeVar("Loaded")
+
+
+def input_digest(rows: pd.DataFrame, *arrays: np.ndarray) -> str:
+    """The same for the same data in any database, whose keys therefore stay out of it."""
+    content = rows.drop(columns="parcel", errors="ignore")
+    digest = hashlib.sha256(pd.util.hash_pandas_object(content, index=False).to_numpy().tobytes())
+    for array in arrays:
+        digest.update(array.tobytes())
+    return digest.hexdigest()
+
+
+def store_model(
+    record: TrainedModel, model: Any, summary: Summary, figures: Sequence[str] = ()
+) -> Summary:
+    """Saves the record last, so that it never names a file that is not there."""
+    jurisdiction = record.jurisdiction
+    summary = {"jurisdiction": jurisdiction.slug, **summary, "seed": record.seed}
+    title = str(record._meta.verbose_name).capitalize()
+    record.file.name = _save(jurisdiction, "models", "msgpack", dump_model(model))
+    record.report.name = write_report(jurisdiction, title, summary, figures)
+    record.save()
+    return {**summary, "model_id": record.pk, "report": stored_path(record.report.name)}
+
+
+def write_report(
+    jurisdiction: Jurisdiction, title: str, summary: Summary, figures: Sequence[str] = ()
+) -> str:
+    """One self-contained page. `figures` are fragments of HTML that are already escaped."""
+    context = {
+        "jurisdiction": jurisdiction,
+        "title": title,
+        "sections": sections(summary),
+        "figures": figures,
+    }
+    return _save(
+        jurisdiction, "reports", "html", render_to_string("parcels/report.html", context).encode()
+    )
+
+
+def open_model(record: TrainedModel, kind: type[Loaded]) -> Loaded:
+    return load_model(read_stored(str(record.file.name), "Train the model again."), kind)
+
+
+def _save(jurisdiction: Jurisdiction, folder: str, extension: str, data: bytes) -> str:
+    name = f"{folder}/{jurisdiction.slug}/{hashlib.sha256(data).hexdigest()[:20]}.{extension}"
+    save_once(name, data)
+    return name

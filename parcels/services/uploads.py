@@ -1,0 +1,53 @@
+"""Keeps an uploaded file between its preview and its import."""
+
+import secrets
+import shutil
+import time
+from pathlib import Path
+
+from django.conf import settings
+from django.core.files.uploadedfile import UploadedFile
+from django.utils.text import slugify
+
+from parcelsight.errors import InputError
+
+MAX_UPLOAD_BYTES = 2 * 2**30
+# An upload may hold owners' names, so one that is never imported must not stay.
+KEEP_SECONDS = 3600
+
+
+def keep_upload(*, file: UploadedFile, user_id: int) -> str:
+    """The key by which the same user finds the file again."""
+    if (file.size or 0) > MAX_UPLOAD_BYTES:
+        raise InputError(
+            f"The file is over {MAX_UPLOAD_BYTES // 2**30} GB. Use the import_data command."
+        )
+    discard_old_uploads()
+    key, given = secrets.token_hex(16), Path(file.name or "")
+    folder = _folder(key, user_id)
+    folder.mkdir(mode=0o700, parents=True)
+    with (folder / f"{slugify(given.stem)[:100] or 'upload'}.{slugify(given.suffix)[:20]}").open(
+        "wb"
+    ) as kept:
+        kept.writelines(file.chunks())
+    return key
+
+
+def kept_upload(key: str, user_id: int) -> Path:
+    for path in _folder(key, user_id).glob("*"):
+        return path
+    raise InputError("Choose a file.")
+
+
+def discard_upload(*, key: str, user_id: int) -> None:
+    shutil.rmtree(_folder(key, user_id), ignore_errors=True)
+
+
+def discard_old_uploads() -> None:
+    for folder in (settings.HOME / "uploads").glob("*"):
+        if folder.stat().st_mtime < time.time() - KEEP_SECONDS:
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def _folder(key: str, user_id: int) -> Path:
+    return settings.HOME / "uploads" / f"{user_id}-{slugify(key)[:32]}"

@@ -1,0 +1,24 @@
+"""Independent computations on all cores."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+from threadpoolctl import threadpool_limits
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+
+def side_by_side(work: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
+    """Results in order, one core for each task, so they are the same on any number of cores.
+
+    NumPy, Pillow and LightGBM release the interpreter while they compute.
+    """
+    pool = ThreadPoolExecutor(os.cpu_count())
+    try:
+        with threadpool_limits(1):
+            yield from pool.map(work, tasks)
+    finally:
+        pool.shutdown(cancel_futures=True)

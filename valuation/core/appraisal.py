@@ -1,0 +1,84 @@
+"""Puts a parcel's condition, price and discount together, with a reason for each gap."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from valuation.core.discount.model import DiscountModel, ages_at
+from valuation.core.fields import ESTIMATE_FIELDS
+from valuation.core.price.model import Inputs, PriceModel, Vectors
+
+
+@dataclass(frozen=True)
+class Appraiser:
+    """The models, or in the place of each the reason why there is none."""
+
+    price: PriceModel | str
+    discount: DiscountModel | str
+    why_photos_are_ungraded: str
+
+    def appraise(
+        self, parcels: pd.DataFrame, vectors: Vectors
+    ) -> tuple[pd.DataFrame, Inputs | None]:
+        """`parcels` have their ranked condition, and each the `date` to value it at."""
+        prices, inputs = self._prices(parcels, vectors)
+        figures = parcels.filter(ESTIMATE_FIELDS).join([prices, self._discounts(parcels)])
+        figures["condition_reason"] = self._condition_reasons(parcels).where(
+            parcels["condition"].isna()
+        )
+        why_no_cost = _first_that_holds(
+            (figures["price"].isna(), "The parcel has no price."),
+            (parcels["condition"].isna(), "The parcel has no condition."),
+            (
+                figures["condition_cost"].isna(),
+                "The sales do not show prices in condition A beside others.",
+            ),
+        )
+        figures["condition_cost_reason"] = why_no_cost
+        return figures[list(ESTIMATE_FIELDS)], inputs
+
+    def _prices(
+        self, parcels: pd.DataFrame, vectors: Vectors
+    ) -> tuple[pd.DataFrame, Inputs | None]:
+        if isinstance(self.price, str):
+            empty = dict.fromkeys(["price", "price_low", "price_high", "condition_cost"], np.nan)
+            return pd.DataFrame({**empty, "price_reason": self.price}, parcels.index), None
+        return self.price.value(parcels, vectors)
+
+    def _discounts(self, parcels: pd.DataFrame) -> pd.DataFrame:
+        if isinstance(self.discount, str):
+            values, basis, reason = np.full(len(parcels), np.nan), "", self.discount
+        else:
+            ages = ages_at(parcels["date"].dt.year, parcels["year_built"])
+            values, basis = (
+                self.discount.discounts(ages, parcels["wear"].to_numpy()),
+                self.discount.basis,
+            )
+            reason = (
+                "No year built is recorded."
+                if self.discount.knows_age
+                else "The parcel has no condition."
+            )
+        discounts = pd.Series(values, parcels.index).round(4).mask(parcels["demolished"])
+        reasons = _first_that_holds(
+            (parcels["demolished"], "The building is gone."), (discounts.isna(), reason)
+        )
+        bases = pd.Series(basis, parcels.index).where(discounts.notna())
+        return pd.DataFrame(
+            {"discount": discounts, "discount_basis": bases, "discount_reason": reasons}
+        )
+
+    def _condition_reasons(self, parcels: pd.DataFrame) -> pd.Series:
+        roll = ("The roll's grade " + parcels["grade"] + " is not on the condition scale.").fillna(
+            "The roll has no grade."
+        )
+        photo = np.where(parcels["has_photo"], self.why_photos_are_ungraded, "There is no photo.")
+        return (roll + " " + photo).mask(parcels["demolished"], "The building is gone.")
+
+
+def _first_that_holds(*cases: tuple[pd.Series, str]) -> pd.Series:
+    reasons = pd.Series(index=cases[0][0].index, dtype="str")
+    for holds, reason in reversed(cases):
+        reasons[holds] = reason
+    return reasons

@@ -1,0 +1,180 @@
+"""Charts for reports, each as a fragment of HTML that needs no other file."""
+
+import base64
+import io
+from collections.abc import Sequence
+from html import escape
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter, LogLocator, MaxNLocator, NullFormatter, PercentFormatter
+
+from valuation.core.discount.model import DiscountModel
+from valuation.core.price.index import PriceIndex
+
+BLUE, GREY = "#2166ac", "#55616f"
+CONDITION_COLOURS = {"A": "#2c7bb6", "B": "#d9a400", "C": "#c2401f"}
+MOST_POINTS = 8_000
+SHOWN_DRIVERS = 12
+
+
+def estimates_against_prices(held_out: pd.DataFrame) -> str:
+    axes, shown = _axes("Estimate against sale price", "Sale price", "Estimate"), _some(held_out)
+    axes.scatter(shown["price"], shown["estimate"], **_dots(len(shown)), color=BLUE)
+    ends = [shown[["price", "estimate"]].min().min(), shown[["price", "estimate"]].max().max()]
+    axes.loglog(ends, ends, color=GREY, linewidth=1)
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_locator(LogLocator(subs=(1, 2, 5) if ends[1] / ends[0] < 300 else (1,)))
+        axis.set_major_formatter(EngFormatter(sep=""))
+        axis.set_minor_formatter(NullFormatter())
+    return _figure(
+        axes,
+        "Each sale is valued by a model that never saw its parcel. On the line, estimate and price agree.",
+    )
+
+
+def ratios_by_decile(estimates: pd.Series, prices: pd.Series) -> str:
+    axes, ratios = (
+        _axes("Ratio by value decile", "Value decile, cheapest first", "Estimate / sale price"),
+        estimates / prices,
+    )
+    deciles = np.ceil((prices + estimates / ratios.median()).rank(pct=True) * 10)
+    quartiles = ratios.groupby(deciles).quantile(np.array([0.25, 0.5, 0.75])).unstack()
+    axes.fill_between(
+        quartiles.index, quartiles[0.25], quartiles[0.75], color=BLUE, alpha=0.15, linewidth=0
+    )
+    axes.plot(quartiles.index, quartiles[0.5], "o-", color=BLUE)
+    axes.axhline(1, color=GREY, linewidth=1)
+    axes.set_xticks(range(1, 11))
+    return _figure(
+        axes,
+        "The median and the middle half. A falling line means that cheap homes are overvalued.",
+    )
+
+
+def residual_map(held_out: pd.DataFrame) -> str:
+    axes, shown = _axes("Errors on the map", "", ""), _some(held_out.dropna(subset="longitude"))
+    errors = shown["estimate"] / shown["price"] - 1
+    reach, style = errors.abs().quantile(0.9), _dots(len(shown)) | {"alpha": 0.9}
+    dots = axes.scatter(
+        shown["longitude"],
+        shown["latitude"],
+        c=errors,
+        cmap="coolwarm",
+        vmin=-reach,
+        vmax=reach,
+        **style,
+    )
+    axes.set_aspect(1 / np.cos(np.radians(shown["latitude"].median())), "datalim")
+    axes.set_axis_off()
+    axes.figure.colorbar(dots, ax=axes, format=PercentFormatter(1, 0), shrink=0.8, extend="both")
+    return _figure(
+        axes,
+        "Red is overvalued and blue undervalued. A patch of one colour is a place that the model misreads.",
+    )
+
+
+def price_index(index: PriceIndex) -> str:
+    axes = _axes("Price index", "", "Last sale = 100")
+    axes.plot(
+        np.datetime64(0, "D") + ((index.years - 1970) * 365.2425).astype("timedelta64[D]"),
+        100 * index.levels,
+        color=BLUE,
+    )
+    axes.tick_params("x", labelrotation=30)
+    return _figure(axes, "What the model gives for one basket of sold parcels, month by month.")
+
+
+def driver_sizes(sizes: pd.Series) -> str:
+    axes, largest = (
+        _axes("What drives prices", "Typical effect on the price", ""),
+        sizes.nlargest(SHOWN_DRIVERS)[::-1],
+    )
+    axes.barh(range(len(largest)), np.expm1(largest), color=BLUE)
+    axes.set_yticks(range(len(largest)), [name[:30] for name in largest.index], parse_math=False)
+    axes.xaxis.set_major_formatter(PercentFormatter(1, 0))
+    axes.xaxis.set_major_locator(MaxNLocator(6))
+    return _figure(axes, "How far a price moves when this is replaced by its typical value.")
+
+
+def discount_curves(model: DiscountModel, buildings: pd.DataFrame) -> str:
+    axes = _axes("Discount by age", "Age in years", "Discount")
+    ages = np.linspace(0, buildings["age"].quantile(0.99), 100)
+    if "remaining" in buildings:
+        shown = _some(buildings)
+        colours = (shown["wear"] // 1).map(dict(enumerate(CONDITION_COLOURS.values()))).fillna(GREY)
+        axes.scatter(shown["age"], 1 - shown["remaining"], c=colours, **_dots(len(shown)))
+    wears = (
+        buildings["wear"].groupby(buildings["wear"] // 1).median()
+        if model.knows_wear
+        else pd.Series([np.nan])
+    )
+    for wear in wears:
+        letter = "ABC"[int(wear)] if model.knows_wear else "All"
+        curve = model.discounts(ages, np.full(len(ages), wear))
+        axes.plot(ages, curve, color=CONDITION_COLOURS.get(letter, BLUE), linewidth=2, label=letter)
+    axes.set(xlim=(0, ages[-1] + 1), ylim=(-0.005, max(axes.get_ylim()[1], 0.1)))
+    axes.yaxis.set_major_formatter(PercentFormatter(1, 0))
+    axes.legend(frameon=False)
+    return _figure(axes, "The fitted discount for the usual grade within each condition.")
+
+
+def discounts_by_source(buildings: pd.DataFrame, sources: dict[str, str]) -> str:
+    axes, labels = _axes("Discount by condition and its source", "", "Discount on the roll"), []
+    for letter, colour in CONDITION_COLOURS.items():
+        for source, column in sources.items():
+            lost = 1 - buildings.loc[buildings[column] == letter, "remaining"]
+            style = {
+                "boxprops": {"facecolor": colour, "alpha": 0.6},
+                "medianprops": {"color": "black"},
+            }
+            axes.boxplot(
+                lost,
+                positions=[len(labels)],
+                widths=0.6,
+                patch_artist=True,
+                showfliers=False,
+                **style,
+            )
+            labels.append(f"{letter}\n{source}")
+    axes.set_xticks(range(len(labels)), labels)
+    axes.yaxis.set_major_formatter(PercentFormatter(1, 0))
+    return _figure(
+        axes, "If photos grade as well as appraisers do, each pair of boxes looks alike."
+    )
+
+
+def gallery(title: str, pictures: Sequence[tuple[bytes, str]]) -> str:
+    items = "".join(
+        f"<div>{_image(jpeg, 'jpeg', caption)}<br>{escape(caption)}</div>"
+        for jpeg, caption in pictures
+    )
+    return f'<figure><h3>{escape(title)}</h3><div class="gallery">{items}</div></figure>'
+
+
+def _axes(title: str, across: str, up: str) -> Axes:
+    axes = Figure(figsize=(5.6, 3.9), dpi=140, layout="constrained").subplots()
+    axes.set(xlabel=across, ylabel=up)
+    axes.set_title(title, loc="left", fontweight="bold")
+    axes.spines[["top", "right"]].set_visible(False)
+    return axes
+
+
+def _some(rows: pd.DataFrame) -> pd.DataFrame:
+    return rows.sample(min(len(rows), MOST_POINTS), random_state=0)
+
+
+def _dots(count: int) -> dict:
+    return {"s": float(np.clip(12_000 / count, 3, 20)), "alpha": 0.35, "linewidths": 0}
+
+
+def _figure(axes: Axes, caption: str) -> str:
+    buffer = io.BytesIO()
+    axes.get_figure(root=True).savefig(buffer, format="png", metadata={"Software": None})  # type: ignore[union-attr]
+    return f"<figure>{_image(buffer.getvalue(), 'png', axes.get_title('left'))}<figcaption>{escape(caption)}</figcaption></figure>"
+
+
+def _image(data: bytes, kind: str, description: str) -> str:
+    return f'<img alt="{escape(description)}" src="data:image/{kind};base64,{base64.b64encode(data).decode()}">'

@@ -1,0 +1,98 @@
+"""The cost basis: the discount that the roll's percent good or replacement cost shows."""
+
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import nnls
+from statsmodels.regression.linear_model import OLS
+
+from parcels.core.folds import FOLD_COUNT, random_share
+from parcelsight.errors import NotEnoughDataError
+from parcelsight.summary import Summary
+from valuation.core.discount.model import DiscountModel, Term, design, wear_steps
+
+FEWEST_BUILDINGS = 30
+FEWEST_PER_GRADE = 3
+MOST_BUILDINGS = 100_000
+BUILDINGS_PER_BEND = 150
+MOST_BENDS = 10
+# Below this many, a grade takes the same toll at every age.
+ENOUGH_FOR_INTERACTION = 1000
+
+
+def remaining_share(parcels: pd.DataFrame) -> pd.Series:
+    """Percent good, or else the building's value over its replacement cost. A zero is a blank."""
+    if (parcels["percent_good"] > 0).sum() >= FEWEST_BUILDINGS:
+        share = parcels["percent_good"] / 100
+    else:
+        share = parcels["building_value"] / parcels["replacement_cost"]
+    return share.where((share > 0) & (share < 1.05)).clip(upper=1)
+
+
+def fit_cost_discount(
+    buildings: pd.DataFrame, seed: int
+) -> tuple[DiscountModel, pd.DataFrame, Summary]:
+    """The model, the rows that it used, and its scores. Needs `id`, `age`, `wear` and `remaining`."""
+    known = buildings[buildings["remaining"].notna()]
+    if len(known) < FEWEST_BUILDINGS or known["remaining"].nunique() < 2:
+        raise NotEnoughDataError(
+            f"The cost basis needs {FEWEST_BUILDINGS} buildings with a percent good that varies, or with a "
+            "replacement cost and a building value."
+        )
+    if known["age"].count() >= FEWEST_BUILDINGS:
+        known = known[known["age"].notna()]
+    elif known["wear"].count() >= FEWEST_BUILDINGS:
+        known = known[known["wear"].notna()].assign(age=np.nan)
+    else:
+        raise NotEnoughDataError(
+            "The roll has neither years built nor conditions to explain its percent good."
+        )
+    known = known.sample(min(len(known), MOST_BUILDINGS), random_state=seed)
+
+    folds, held_out = (
+        (random_share(known["id"], seed) * FOLD_COUNT).astype(int),
+        np.empty(len(known)),
+    )
+    for held in (folds == fold for fold in np.unique(folds)):
+        held_out[held] = _fit(known[~held]).discounts(*known[held][["age", "wear"]].to_numpy().T)
+    errors = held_out - (1 - known["remaining"])
+    scores = {
+        "buildings": len(known),
+        "r2": round(float(1 - (errors**2).mean() / known["remaining"].var(ddof=0)), 4),
+        "median_error": round(float(errors.abs().median()), 4),
+    }
+    return _fit(known), known, scores
+
+
+def _fit(known: pd.DataFrame) -> DiscountModel:
+    age, wear, lost = (
+        known["age"].to_numpy(),
+        known["wear"].to_numpy(),
+        1 - known["remaining"].to_numpy(),
+    )
+    knows_age = not np.isnan(age).any()
+    bends = min(len(known) // BUILDINGS_PER_BEND + 2, MOST_BENDS)
+    knots = (
+        np.unique([0, *np.quantile(age, np.linspace(0, 1, bends + 1)[1:] ** 1.3)])
+        if knows_age
+        else []
+    )
+    ramps = [(float(start), float(end)) for start, end in pairwise(knots)]
+    steps = wear_steps(wear, np.unique(np.floor(wear[~np.isnan(wear)] * 12) / 12), FEWEST_PER_GRADE)
+    terms = [Term(), *(Term(ages) for ages in ramps), *steps]
+    if len(known) >= ENOUGH_FOR_INTERACTION:
+        terms += [replace(step, ages=ages) for step in steps for ages in ramps]
+    columns = design(terms, age, wear)
+    # Only the constant may be negative, so it is taken out before the signs are constrained.
+    rising, _ = (
+        nnls((columns - columns.mean(axis=0))[:, 1:], lost - lost.mean())
+        if len(terms) > 1
+        else ([], 0)
+    )
+    kept = np.flatnonzero(np.append(1, rising) > 0)
+    fitted = OLS(lost, columns[:, kept]).fit(cov_type="HC1")
+    return DiscountModel(
+        "cost", [terms[n] for n in kept], fitted.params, fitted.cov_params(), knows_age, bool(steps)
+    )

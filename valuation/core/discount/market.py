@@ -1,0 +1,192 @@
+"""The market basis: the discount that buyers take off, once location and size are allowed for.
+
+A building that is the share s of a parcel's value and has lost d of its as-new value leaves the
+price lower by the factor 1 + s·d / (1 − d). That curve is fitted by repeated least squares.
+"""
+
+import re
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import nnls
+from statsmodels.regression.linear_model import OLS
+
+from parcels.core.controls import curve, price_controls, remove_controls
+from parcels.core.folds import FOLD_COUNT, random_share
+from parcels.core.roles import ATTRIBUTE
+from parcelsight.errors import NotEnoughDataError
+from parcelsight.summary import Summary
+from valuation.core.discount.model import DiscountModel, Term, design, wear_steps
+from valuation.core.price.screening import as_numbers
+from valuation.core.price.window import FEWEST_SALES
+
+MOST_SALES = 50_000
+FEWEST_PER_GRADE = 3
+# Ages at which a loss may level off. Their mix lets it slow down, as depreciation does.
+LEVELLING_AGES = (15, 30, 60, 100)
+# One-sided 5%. A weaker sign of loss is no ground for a discount.
+CLEAR_LOSS = 1.645
+LARGEST_DISCOUNT = 0.9
+STEPS = 5
+SALES_PER_CONTROL = 25
+# These would absorb the very loss that is to be measured.
+_TELLS_AGE_OR_WEAR = re.compile(
+    r"year|yr|^age|(?<![rat])age$|eyb|renov|remod|cond|deprec|good|obsol|jahr"
+)
+
+
+def fit_market_discount(
+    sales: pd.DataFrame, left_out: Collection[str], stated_share: float, seed: int
+) -> tuple[DiscountModel, pd.DataFrame, Summary]:
+    """The model, the rows that it used, and an account. `sales` also has `age` and `wear`."""
+    knows_age = sales["age"].count() >= FEWEST_SALES
+    sales = (
+        sales.dropna(subset="age") if knows_age else sales.dropna(subset="wear").assign(age=np.nan)
+    )
+    if len(sales) < FEWEST_SALES:
+        raise NotEnoughDataError(
+            f"The market basis needs {FEWEST_SALES} sales with a year built or a condition."
+        )
+    sales = sales.sample(min(len(sales), MOST_SALES), random_state=seed)
+    age, wear, log_price = (
+        sales["age"].to_numpy(),
+        sales["wear"].to_numpy(),
+        np.log(sales["price"].to_numpy()),
+    )
+    oldest = max(float(age.max()), 1) if knows_age else 0
+    steps = wear_steps(wear, np.array([1, 2]), FEWEST_PER_GRADE)
+    terms = [*(Term((0, end)) for end in (*LEVELLING_AGES, oldest) if 0 < end <= oldest), *steps]
+    terms = list(dict.fromkeys(terms))
+    if not terms:
+        raise NotEnoughDataError(
+            "The sales have no years built, and all but a few share one condition."
+        )
+    columns, controls = design(terms, age, wear), _controls(sales, left_out)
+    shares, origin = _building_shares(sales, np.hstack([controls, columns]), stated_share)
+
+    kept, weights, covariance = _fit(log_price, columns, controls, shares)
+    model = DiscountModel(
+        "market", [terms[n] for n in kept], weights, covariance, bool(knows_age), bool(steps)
+    )
+    account = {
+        "building_share": round(float(np.median(shares)), 3),
+        "building_share_from": origin,
+        "notes": _notes(model),
+        "held_out": {
+            "sales": len(sales),
+            **_held_out(sales["id"], seed, log_price, columns, controls, shares),
+        },
+    }
+    return model, sales, account
+
+
+def _controls(sales: pd.DataFrame, left_out: Collection[str]) -> np.ndarray:
+    """Location, size and time, and the measured attributes that say most about price."""
+    names = [
+        name for name in sales
+        if name.startswith(ATTRIBUTE) and name not in left_out and not _TELLS_AGE_OR_WEAR.search(name.removeprefix(ATTRIBUTE))
+    ]  # fmt: skip
+    numbers = pd.DataFrame({name: as_numbers(sales[name]) for name in names}, sales.index)
+    numbers = numbers.loc[:, (numbers.count() > len(sales) / 2) & (numbers.nunique() > 1)]
+    telling = (
+        numbers.corrwith(np.log(sales["price"])).abs().nlargest(len(sales) // SALES_PER_CONTROL)
+    )
+    return np.hstack(
+        [price_controls(sales), *(curve(numbers[name], knots=0) for name in telling.index)]
+    )
+
+
+def _building_shares(
+    sales: pd.DataFrame, facts: np.ndarray, stated: float
+) -> tuple[np.ndarray, str]:
+    land = sales["land_value"].fillna(sales["total_value"] - sales["building_value"])
+    building = sales["building_value"].fillna(sales["total_value"] - sales["land_value"])
+    shares = (building / (land + building)).where((building > 0) & (land >= 0))
+    if shares.count() < len(sales) / 2:
+        return np.full(len(sales), stated), "the jurisdiction's setting"
+    # A lot that is dear for reasons unseen would tie a small share to a high price, and
+    # exaggerate the loss. The share that the facts predict is free of that.
+    filled = shares.fillna(shares.median()).to_numpy()
+    return np.clip(
+        filled - remove_controls(filled, facts)[0], 0.15, 1
+    ), "the roll's land and building values"
+
+
+def _loss(discount: np.ndarray, shares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The fall in log price, and how fast it grows with the discount."""
+    kept = 1 - np.minimum(discount, LARGEST_DISCOUNT)
+    factor = 1 + shares * (1 - kept) / kept
+    return np.log(factor), shares / kept**2 / factor
+
+
+def _fit(
+    log_price: np.ndarray, columns: np.ndarray, controls: np.ndarray, shares: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The terms that show a clear loss, their weights and the weights' covariance."""
+    weights = np.zeros(columns.shape[1])
+    for _ in range(STEPS):
+        discount = columns @ weights
+        loss, slope = _loss(discount, shares)
+        linear = np.column_stack([slope * discount - loss - log_price, slope[:, None] * columns])
+        rest, used = remove_controls(linear, controls)
+        kept, fitted = _clear_terms(rest[:, 0], rest[:, 1:], used)
+        weights[:] = 0
+        if fitted is None:
+            return kept, np.empty(0), np.empty((0, 0))
+        weights[kept] = fitted.params
+    return kept, fitted.params, fitted.cov_params()
+
+
+def _clear_terms(response: np.ndarray, columns: np.ndarray, used: int) -> tuple[np.ndarray, Any]:
+    # A term that the controls explain whole cannot be told apart from them.
+    kept = np.flatnonzero(columns.std(axis=0) > 1e-6)
+    while len(kept) and len(response) - used - len(kept) >= 10:
+        kept = kept[nnls(columns[:, kept], response)[0] > 0]
+        if not len(kept):
+            break
+        regression = OLS(response, columns[:, kept], hasconst=False)
+        regression.df_resid = len(response) - used - len(kept)
+        fitted = regression.fit(cov_type="HC1")
+        if fitted.tvalues.min() >= CLEAR_LOSS:
+            return kept, fitted
+        kept = np.delete(kept, fitted.tvalues.argmin())
+    return kept[:0], None
+
+
+def _held_out(
+    ids: pd.Series,
+    seed: int,
+    log_price: np.ndarray,
+    columns: np.ndarray,
+    controls: np.ndarray,
+    shares: np.ndarray,
+) -> Summary:
+    """The share of what the controls leave unexplained that the discount explains in unseen sales."""
+    folds, errors = (random_share(ids, seed) * FOLD_COUNT).astype(int), np.empty((len(ids), 2))
+    for held in (folds == fold for fold in np.unique(folds)):
+        seen = ~held
+        kept, weights, _ = _fit(log_price[seen], columns[seen], controls[seen], shares[seen])
+        prices = np.column_stack(
+            [log_price, log_price + _loss(columns[:, kept] @ weights, shares)[0]]
+        )
+        gram = controls[seen].T @ controls[seen] + 1e-3 * np.eye(controls.shape[1])
+        errors[held] = prices[held] - controls[held] @ np.linalg.solve(
+            gram, controls[seen].T @ prices[seen]
+        )
+    without, with_discount = (errors**2).sum(axis=0)
+    return {"partial_r2": round(float(1 - with_discount / max(without, 1e-12)), 4)}
+
+
+def _notes(model: DiscountModel) -> list[str]:
+    notes = []
+    if model.knows_age and not any(term.ages for term in model.terms):
+        notes.append(
+            "After allowing for location and size, sales show no loss with age, so age adds no discount."
+        )
+    if model.knows_wear and not any(term.wear for term in model.terms):
+        notes.append(
+            "After allowing for location and size, sales show no loss with wear, so condition adds no discount."
+        )
+    return notes

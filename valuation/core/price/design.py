@@ -1,0 +1,146 @@
+"""The terms of a regression on parcels: curves, categories, location and wear."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from parcels.core.controls import bump_heights, spread_bumps
+from valuation.core.price.schema import PLACE, WEAR, YEAR, Schema
+
+SALES_PER_BEND = 250
+MOST_BENDS = 4
+SALES_PER_TIME_BEND = 150
+TIME_BENDS_PER_YEAR = 4
+SALES_PER_BUMP = 60
+MOST_BUMPS = 200
+FEWEST_FOR_OWN_SLOPES = 20
+MOST_CLASSES_WITH_SLOPES, MOST_OWN_SLOPES = 8, 12
+# Under one penalty, a smaller term is held closer to zero than a straight line is.
+BEND_SCALE, CLASS_SCALE = 0.6, 0.7
+WEAR_QUANTILES = (0, 0.002, 0.02, 0.1, 0.3, 0.5, 0.7, 0.9, 0.98, 0.998, 1)
+
+
+@dataclass
+class Curve:
+    """A standardised number, on a log scale if it is skewed, with bends at quantiles."""
+
+    column: int
+    unit: float | None
+    centre: float
+    spread: float
+    limits: tuple[float, float]
+    bends: list[float]
+    has_blanks: bool
+
+    @classmethod
+    def fit(cls, column: int, values: np.ndarray, bends: int) -> "Curve":
+        known = values[~np.isnan(values)].astype("float64")
+        if not len(known):
+            return cls(column, None, 0, 1, (0, 0), [], False)
+        positive = known[known > 0]
+        is_skewed = (
+            known.min() >= 0
+            and len(positive)
+            and positive.max() > 4 * positive.min()
+            and len(np.unique(known)) > 12
+        )
+        unit = (
+            float(np.median(positive) * (0.5 if known.min() == 0 else 0.01)) if is_skewed else None
+        )
+        known = np.log(known + unit) if unit else known
+        centre, spread = known.mean(), known.std() or 1
+        scaled = (known - centre) / spread
+        inner = np.unique(
+            np.quantile(scaled, np.linspace(0, 1, bends + 2)[1:-1] ** 0.8, method="nearest")
+        )
+        inner = inner[(inner > scaled.min()) & (inner < scaled.max())]
+        limits = (max(scaled.min() - 1, -6), min(scaled.max() + 1, 6))
+        return cls(column, unit, centre, spread, limits, inner.tolist(), len(known) < len(values))
+
+    def scaled(self, matrix: np.ndarray) -> np.ndarray:
+        values = matrix[:, self.column]
+        values = np.log(values.clip(0) + np.float32(self.unit)) if self.unit else values
+        return np.nan_to_num(((values - self.centre) / self.spread).clip(*self.limits)).astype(
+            "float32"
+        )
+
+    def terms(self, matrix: np.ndarray) -> np.ndarray:
+        scaled = self.scaled(matrix)
+        bends = [BEND_SCALE * np.maximum(scaled - bend, 0) for bend in self.bends]
+        blanks = [np.isnan(matrix[:, self.column])] if self.has_blanks else []
+        return np.column_stack([scaled, *bends, *blanks])
+
+
+@dataclass
+class Design:
+    """The terms of the regression, in blocks: time, numbers, categories, location, classes, wear."""
+
+    curves: list[Curve]
+    levels: dict[int, int]
+    bumps: np.ndarray
+    bump_widths: np.ndarray
+    class_column: int | None
+    own_slope_classes: list[int]
+    wear_steps: list[float]
+    usual_wear: float
+    built: Curve | None
+
+    @classmethod
+    def fit(cls, schema: Schema, matrix: np.ndarray) -> "Design":
+        count = len(matrix)
+        time_bends = int(
+            min(count / SALES_PER_TIME_BEND, TIME_BENDS_PER_YEAR * np.ptp(matrix[:, YEAR]))
+        )
+        bends = min(count // SALES_PER_BEND, MOST_BENDS)
+        curves = [Curve.fit(YEAR, matrix[:, YEAR], time_bends)]
+        curves += [Curve.fit(column, matrix[:, column], bends) for column in schema.number_columns]
+        class_column, classes = schema.columns.get("property_class"), []
+        if class_column is not None:
+            found, sizes = np.unique(matrix[:, class_column], return_counts=True)
+            classes = [
+                int(c)
+                for c in found[(sizes >= FEWEST_FOR_OWN_SLOPES) & ~np.isnan(found)][
+                    :MOST_CLASSES_WITH_SLOPES
+                ]
+            ]
+        wear = matrix[~np.isnan(matrix[:, WEAR]), WEAR]
+        steps = np.unique(np.quantile(wear, WEAR_QUANTILES, method="nearest")) if len(wear) else []
+        return cls(
+            curves,
+            {schema.columns[name]: len(levels) for name, levels in schema.categories.items()},
+            *spread_bumps(matrix[:, PLACE], SALES_PER_BUMP, MOST_BUMPS),
+            class_column,
+            classes if len(classes) > 1 else [],
+            [float(step) for step in steps],
+            float(np.median(wear)) if len(wear) else 0,
+            next((c for c in curves if c.column == schema.columns.get("year_built")), None),
+        )
+
+    def blocks(self, matrix: np.ndarray) -> list[np.ndarray]:
+        blocks = [curve.terms(matrix) for curve in self.curves]
+        blocks += [matrix[:, [column]] == np.arange(count) for column, count in self.levels.items()]
+        blocks.append(bump_heights(matrix[:, PLACE], self.bumps, self.bump_widths))
+        slopes = np.column_stack([curve.scaled(matrix) for curve in self.curves[:MOST_OWN_SLOPES]])
+        by_class = [
+            CLASS_SCALE * slopes * (matrix[:, [self.class_column]] == c)
+            for c in self.own_slope_classes
+        ]
+        blocks.append(np.hstack([np.empty((len(matrix), 0)), *by_class]))
+        blocks.append(self._wear_terms(matrix))
+        return [block.astype("float32", copy=False) for block in blocks]
+
+    def terms(self, matrix: np.ndarray) -> np.ndarray:
+        return np.hstack([np.ones((len(matrix), 1), "float32"), *self.blocks(matrix)])
+
+    def _wear_terms(self, matrix: np.ndarray) -> np.ndarray:
+        """Each falls as wear grows, alike at every age and further for older buildings."""
+        wear = np.nan_to_num(matrix[:, [WEAR]], nan=self.usual_wear)
+        steps = np.array(self.wear_steps)
+        ramps, usual = (
+            np.clip((value - steps[:-1]) / np.diff(steps), 0, 1)
+            for value in (wear, self.usual_wear)
+        )
+        falls = usual - ramps
+        if self.built is None:
+            return falls
+        return np.hstack([falls, falls * np.clip(1 - self.built.scaled(matrix)[:, None], 0, 3) / 2])

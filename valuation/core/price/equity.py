@@ -1,0 +1,51 @@
+"""Keeps cheap homes from being overvalued and dear ones from being undervalued.
+
+Any model pulls its estimates toward the middle. Stretching them about that middle undoes some
+of it, at a small cost in accuracy that is capped here.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from parcels.core.folds import FOLD_COUNT, UNSEEN
+from valuation.core.ratios import statistics
+
+STRETCHES = np.arange(0, 0.1001, 0.005)
+# Well inside the usual range of ±0.05, so that a sample of new sales is inside too.
+LOWEST_PRB = -0.03
+MOST_COD_COST = 0.01
+FEWEST_SALES = 200
+MOST_SALES = 100_000
+
+
+@dataclass
+class Equity:
+    """For each fold, and then for all sales, a line from log estimate to corrected log estimate."""
+
+    slopes: np.ndarray
+    offsets: np.ndarray
+
+    @classmethod
+    def fit(cls, estimates: np.ndarray, log_prices: np.ndarray, folds: np.ndarray) -> "Equity":
+        thinned = np.arange(len(folds)) % (len(folds) // MOST_SALES + 1) == 0
+        others = [thinned & (folds != fold) for fold in [*range(FOLD_COUNT), UNSEEN]]
+        return cls(*np.transpose([_line(estimates[rows], log_prices[rows]) for rows in others]))
+
+    def correct(self, estimates: np.ndarray, folds: np.ndarray) -> np.ndarray:
+        return self.slopes[folds] * estimates + self.offsets[folds]
+
+
+def _line(estimates: np.ndarray, log_prices: np.ndarray) -> tuple[float, float]:
+    if len(estimates) < FEWEST_SALES:
+        return 1, 0
+    prices, slope = np.exp(log_prices), 1.0
+    plain = figures = statistics(np.exp(estimates), prices)
+    for stretch in STRETCHES[1:]:
+        if not figures["prb"] < LOWEST_PRB:
+            break
+        figures = statistics(np.exp((1 + stretch) * estimates), prices)
+        if figures["cod"] > plain["cod"] * (1 + MOST_COD_COST):
+            break
+        slope = 1 + stretch
+    return slope, float(np.median(log_prices - slope * estimates))

@@ -1,0 +1,85 @@
+"""Which parcels the sales can speak for."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from valuation.core.price.neighbours import Neighbours
+from valuation.core.price.schema import PLACE, Schema, category_keys
+
+FEWEST_ALIKE = 5
+# How many times beyond the smallest or largest sold a parcel may be.
+SIZE_REACH = {"living_area": 3, "lot_area": 20}
+LEAST_REACH_METRES = 20_000
+
+
+@dataclass
+class Support:
+    # Classes with enough sales, or None when the sales have no classes.
+    classes: list[str] | None
+    sizes: dict[str, tuple[float, float]]
+    has_bare_lots: bool
+    places: Neighbours | None
+    reach_metres: float
+
+    @classmethod
+    def fit(cls, schema: Schema, sales: pd.DataFrame, matrix: np.ndarray) -> "Support":
+        counts = category_keys(sales["property_class"]).value_counts()
+        positive = {name: sales.loc[sales[name] > 0, name] for name in SIZE_REACH}
+        located = np.unique(matrix[~np.isnan(matrix[:, PLACE[0]])][:, PLACE], axis=0)
+        places = Neighbours(located, np.arange(len(located))) if len(located) > 1 else None
+        return cls(
+            sorted(counts.index[counts >= FEWEST_ALIKE]) if counts.sum() > len(sales) / 2 else None,
+            {
+                name: (sizes.min(), sizes.max())
+                for name, sizes in positive.items()
+                if len(sizes) > len(sales) / 2
+            },
+            has_bare_lots=bool(_is_bare(sales).sum() >= FEWEST_ALIKE),
+            places=places,
+            reach_metres=max(
+                LEAST_REACH_METRES, float(np.ptp(located, axis=0).max()) / 2 if places else 0
+            ),
+        )
+
+    def objections(self, schema: Schema, parcels: pd.DataFrame, matrix: np.ndarray) -> pd.Series:
+        """Why each parcel cannot be valued, or missing where it can."""
+        reasons = pd.Series(index=parcels.index, dtype="str")
+        if self.places:
+            places = matrix[:, PLACE]
+            nearest = self.places.positions[self.places.nearest(np.nan_to_num(places), 1)[:, 0]]
+            is_far = np.linalg.norm(places - nearest, axis=1) > self.reach_metres
+            reasons[is_far] = f"No parcel has sold within {self.reach_metres / 1000:.0f} km."
+        for name, (least, most) in self.sizes.items():
+            sizes, reach = parcels[name].where(parcels[name] > 0), SIZE_REACH[name]
+            reasons[sizes > most * reach] = (
+                f"Its {schema.label(name)} is over {reach} times the largest sold."
+            )
+            reasons[sizes < least / reach] = (
+                f"Its {schema.label(name)} is under 1/{reach} of the smallest sold."
+            )
+        if "living_area" in self.sizes and not self.has_bare_lots:
+            reasons[_is_bare(parcels)] = (
+                "It has no building on record, and too few such parcels have sold."
+            )
+        if self.classes is not None:
+            classes = parcels["property_class"]
+            rare = classes.notna() & ~category_keys(classes).isin(self.classes)
+            reasons[rare] = (
+                f"Fewer than {FEWEST_ALIKE} parcels of class "
+                + classes[rare]
+                + " have valid sales."
+            )
+        if schema.columns:
+            is_blank = np.isnan(matrix[:, list(schema.columns.values())]).all(axis=1)
+            reasons[is_blank] = "None of the attributes that prices depend on is recorded for it."
+        if schema.vector_width:
+            reasons[np.isnan(matrix[:, -1]) & reasons.isna()] = (
+                "This price model needs a picture, and it has none."
+            )
+        return reasons
+
+
+def _is_bare(parcels: pd.DataFrame) -> pd.Series:
+    return ~(parcels["living_area"] > 0) & parcels["year_built"].isna()

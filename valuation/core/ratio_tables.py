@@ -1,0 +1,57 @@
+"""Lays a ratio study out for people: a line for each group, with intervals in brackets."""
+
+from parcelsight.summary import Summary
+
+_DIGITS = {"median_ratio": 3, "cod": 1, "prd": 3, "prb": 3, "vei": 1}
+_DETAIL = {
+    "n",
+    *_DIGITS,
+    "vei_groups",
+    "intervals",
+    "out_of_range",
+    "reasons",
+    "trimmed",
+    "by",
+    "roll",
+}
+
+
+def readable_study(summary: Summary) -> Summary:
+    studies = {"estimates": summary} | ({"roll": summary["roll"]} if summary.get("roll") else {})
+    whole = [
+        {"values": name + suffix, **_line(figures)}
+        for name, study in studies.items()
+        for suffix, figures in (("", study), (", trimmed", study["trimmed"]))
+    ]
+    groups = {
+        f"by_{grouping}": {
+            name: [
+                {"group": row["group"], **_line(row), "trimmed_COD": _cell(row["trimmed"], "cod")}
+                for row in study["by"].get(grouping, [])
+            ]
+            for name, study in studies.items()
+        }
+        for grouping in summary["by"]
+    }
+    facts = {name: value for name, value in summary.items() if name not in _DETAIL}
+    key = "95% bootstrap intervals are in brackets, and * marks a figure outside its range."
+    plain = {name: value for name, value in facts.items() if not isinstance(value, dict)}
+    return {
+        **plain,
+        "all_sales": {"key": key, "statistics": whole, "not_computed": summary["reasons"]},
+        **facts,
+        **groups,
+    }
+
+
+def _line(figures: Summary) -> Summary:
+    return {"sales": figures["n"], **{name: _cell(figures, name) for name in _DIGITS}}
+
+
+def _cell(figures: Summary, name: str) -> str:
+    if figures[name] is None:
+        return "–"
+    digits, interval = _DIGITS[name], figures["intervals"][name]
+    mark = "*" if name in figures["out_of_range"] else ""
+    ends = f" ({interval[0]:.{digits}f}, {interval[1]:.{digits}f})" if interval else ""
+    return f"{figures[name]:.{digits}f}{mark}{ends}"

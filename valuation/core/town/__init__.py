@@ -1,0 +1,1 @@
+"""A generated town whose true conditions, discounts and values are known."""

@@ -1,0 +1,24 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from parcels.services.jurisdictions import find_jurisdiction
+from parcelsight.command import ParcelsightCommand
+from parcelsight.summary import Summary
+
+
+class Command(ParcelsightCommand):
+    help = "Write the current run to a file."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument(
+            "path", metavar="OUT", type=Path, help=".csv, .tsv, .xlsx, .gpkg, .geojson or .parquet"
+        )
+
+    def run(self, **options: Any) -> Summary:
+        from valuation.services.exporting import export_estimates
+
+        return export_estimates(
+            jurisdiction=find_jurisdiction(options["jurisdiction"]), path=options["path"]
+        )

@@ -1,0 +1,61 @@
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from parcels.services.jurisdictions import find_jurisdiction
+from parcelsight.command import ParcelsightCommand, add_seed_option
+from parcelsight.errors import InputError
+from parcelsight.summary import Summary
+from valuation.management.options import add_date_option
+
+
+class Command(ParcelsightCommand):
+    help = "Learn prices from sales, score them on held-out sales and write a report."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument(
+            "--model",
+            default="default",
+            help="default, hedonic, spatial-autoregressive, extra-trees, nn-features, nn-image or nn-fusion",
+        )
+        parser.add_argument(
+            "--compare",
+            action="store_true",
+            help="train every model on one split and print the table; stores no model",
+        )
+        parser.add_argument(
+            "--target",
+            metavar="COLUMN",
+            help="learn a value column of the roll instead of sale prices",
+        )
+        parser.add_argument(
+            "--validate",
+            action="append",
+            default=[],
+            choices=["later", "area"],
+            help="also test on the latest fifth of sales, or on held-out areas",
+        )
+        parser.add_argument("--test-on", metavar="SLUG", help="also test on another jurisdiction")
+        parser.add_argument(
+            "--encoder",
+            help="for pictures (default: inception-v3 for the networks, else the usual ones)",
+        )
+        add_date_option(parser)
+        add_seed_option(parser)
+
+    def run(self, **options: Any) -> Summary:
+        from valuation.services.price_training import compare_price_models, train_price
+
+        jurisdiction = find_jurisdiction(options["jurisdiction"])
+        shared = {name: options[name] for name in ("target", "encoder", "seed")} | {
+            "jurisdiction": jurisdiction,
+            "valuation_date": options["date"],
+        }
+        if options["compare"]:
+            return compare_price_models(**shared)
+        other = find_jurisdiction(options["test_on"]) if options["test_on"] else None
+        if other == jurisdiction:
+            raise InputError("--test-on names the jurisdiction that is trained on. Name another.")
+        return train_price(
+            method=options["model"], validations=options["validate"], test_on=other, **shared
+        )

@@ -1,0 +1,122 @@
+"""Runs and what they hold. Database triggers refuse any change once a run is sealed."""
+
+from django.db import models
+from django.db.models import F, Q
+
+from condition.models import ConditionModelRecord
+from parcels.models import Condition, Jurisdiction, Parcel
+from parcels.models.description import condition_or_blank
+from valuation.models.trained import DiscountModelRecord, PriceModelRecord
+
+
+class ConditionSource(models.TextChoices):
+    PHOTO = "photo"
+    AERIAL = "aerial"
+    ROLL = "roll"
+    OVERRIDE = "override"
+
+
+class Basis(models.TextChoices):
+    COST = "cost"
+    MARKET = "market"
+
+
+class Run(models.Model):
+    """One estimate for each parcel at one valuation date."""
+
+    jurisdiction = models.ForeignKey(Jurisdiction, models.PROTECT, related_name="runs")
+    valuation_date = models.DateField()
+    condition_model = models.ForeignKey(ConditionModelRecord, models.PROTECT, null=True, blank=True)
+    price_model = models.ForeignKey(PriceModelRecord, models.PROTECT, null=True, blank=True)
+    discount_model = models.ForeignKey(DiscountModelRecord, models.PROTECT, null=True, blank=True)
+    parcel_count = models.IntegerField()
+    detail_zoom = models.SmallIntegerField(help_text="Below this zoom the map shows cells.")
+    map_facts = models.JSONField(help_text="The map's bounds and the legend's classes.")
+    created = models.DateTimeField(auto_now_add=True)
+    sealed = models.BooleanField(default=False, editable=False)
+    published = models.BooleanField(default=False)
+    frozen = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        ordering = ["-published", "-id"]
+        constraints = [
+            models.UniqueConstraint(
+                name="one_published_run", fields=["jurisdiction"], condition=Q(published=True)
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"Run {self.pk}"
+
+    @property
+    def status(self) -> str:
+        return "frozen" if self.frozen else "published" if self.published else "draft"
+
+
+def _figure_or_reason(name: str, empty: Q) -> models.CheckConstraint:
+    return models.CheckConstraint(
+        name=f"empty_{name}_has_a_reason", condition=~empty | ~Q(**{f"{name}_reason": ""})
+    )
+
+
+class Estimate(models.Model):
+    pk = models.CompositePrimaryKey("run", "parcel")
+    run = models.ForeignKey(Run, models.PROTECT, related_name="estimates", db_index=False)
+    parcel = models.ForeignKey(Parcel, models.PROTECT, related_name="estimates", db_index=False)
+    condition = models.TextField(choices=Condition, blank=True)
+    condition_score = models.FloatField(null=True)
+    condition_source = models.TextField(choices=ConditionSource, blank=True)
+    price = models.BigIntegerField(null=True)
+    price_low = models.BigIntegerField(null=True)
+    price_high = models.BigIntegerField(null=True)
+    discount = models.FloatField(null=True)
+    discount_basis = models.TextField(choices=Basis, blank=True)
+    condition_cost = models.BigIntegerField(null=True)
+    recorded_condition = models.TextField(choices=Condition, blank=True)
+    predicted_condition = models.TextField(choices=Condition, blank=True)
+    condition_reason = models.TextField(blank=True)
+    price_reason = models.TextField(blank=True)
+    discount_reason = models.TextField(blank=True)
+    condition_cost_reason = models.TextField(blank=True)
+    inputs = models.BinaryField(null=True, help_text="What the price model was given.")
+
+    class Meta:
+        constraints = [
+            condition_or_blank("condition", "estimate_is_a_condition"),
+            models.CheckConstraint(
+                name="price_lies_in_its_interval",
+                condition=Q(
+                    price_low__gte=0, price__gte=F("price_low"), price_high__gte=F("price")
+                ),
+            ),
+            models.CheckConstraint(
+                name="shares_lie_between_0_and_1",
+                condition=Q(discount__range=(0, 1), condition_score__range=(0, 1)),
+            ),
+            models.CheckConstraint(name="repair_loses_nothing", condition=Q(condition_cost__gte=0)),
+            _figure_or_reason("condition", Q(condition="")),
+            *(
+                _figure_or_reason(name, Q(**{name: None}))
+                for name in ("price", "discount", "condition_cost")
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.parcel} in {self.run}"
+
+
+class MapCell(models.Model):
+    """A square of the map at one zoom, with the median price and mean shares of its parcels."""
+
+    pk = models.CompositePrimaryKey("run", "zoom", "x", "y")
+    run = models.ForeignKey(Run, models.PROTECT, related_name="cells", db_index=False)
+    zoom = models.SmallIntegerField()
+    x = models.IntegerField()
+    y = models.IntegerField()
+    parcels = models.IntegerField()
+    price = models.FloatField(null=True)
+    discount = models.FloatField(null=True)
+    condition_score = models.FloatField(null=True)
+
+    def __str__(self) -> str:
+        return f"{self.zoom}/{self.x}/{self.y}"

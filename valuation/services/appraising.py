@@ -1,0 +1,54 @@
+"""Applies a jurisdiction's latest models."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from parcels.models import Jurisdiction
+from parcels.services.trained import open_model
+from valuation.core.appraisal import Appraiser
+from valuation.core.discount.model import DiscountModel
+from valuation.core.price.model import Inputs, PriceModel
+from valuation.models import DiscountModelRecord, PriceModelRecord
+from valuation.services.subjects import Subjects
+
+
+class LatestModels:
+    def __init__(
+        self, jurisdiction: Jurisdiction, skipped: Mapping[str, str] | None = None
+    ) -> None:
+        """`skipped` says, by command, why a model could not be trained."""
+        self.subjects = Subjects.latest(jurisdiction)
+        self.price = PriceModelRecord.objects.filter(jurisdiction=jurisdiction).first()
+        self.discount = DiscountModelRecord.objects.filter(jurisdiction=jurisdiction).first()
+
+        def why_none(kind: str) -> str:
+            return (skipped or {}).get(
+                f"train_{kind}", f"No {kind} model has been trained. Run revalue."
+            )
+
+        no_better = "The photo is not graded, as grading did not beat guessing."
+        self.appraiser = Appraiser(
+            open_model(self.price, PriceModel) if self.price else why_none("price"),
+            open_model(self.discount, DiscountModel) if self.discount else why_none("discount"),
+            no_better if self.subjects.condition_model else why_none("condition"),
+        )
+
+    def appraise(self, described: pd.DataFrame) -> tuple[pd.DataFrame, Inputs | None]:
+        encoders = self.price.settings["encoders"] if self.price else {}
+        return self.appraiser.appraise(described, self.subjects.vectors(described, encoders))
+
+    def notes_on_dates(self, dates: pd.Series) -> list[str]:
+        """Says so when parcels are valued well outside the time that the sales cover."""
+        sales = self.price.settings["sales"] if self.price else {}
+        if not sales.get("last"):
+            return []
+        margin = pd.Timedelta(days=92)
+        if dates.between(
+            pd.Timestamp(sales["first"]) - margin, pd.Timestamp(sales["last"]) + margin
+        ).all():
+            return []
+        return [
+            f"The model knows the market from {sales['first']} to {sales['last']}. Outside that time, "
+            "prices are held level and intervals widen."
+        ]

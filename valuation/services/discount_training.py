@@ -1,0 +1,93 @@
+"""Trains and stores a jurisdiction's discount model."""
+
+from datetime import date
+
+import pandas as pd
+
+from parcels.models import Jurisdiction
+from parcels.services.frames import load_parcels
+from parcels.services.trained import input_digest, store_model
+from parcelsight.errors import NotEnoughDataError
+from parcelsight.summary import Summary
+from valuation.core import charts
+from valuation.core.discount.cost import fit_cost_discount, remaining_share
+from valuation.core.discount.market import fit_market_discount
+from valuation.core.discount.model import DiscountModel, ages_at
+from valuation.core.discount.published import comparable_buildings, published_regressions
+from valuation.models import Basis, DiscountModelRecord
+from valuation.services.lessons import gather_lesson
+from valuation.services.runs import default_valuation_date
+from valuation.services.subjects import Subjects
+
+Fitted = tuple[DiscountModel, pd.DataFrame, Summary, list[str]]
+
+
+def train_discount(
+    *,
+    jurisdiction: Jurisdiction,
+    basis: str | None = None,
+    valuation_date: date | None = None,
+    seed: int = 0,
+) -> Summary:
+    """On the cost basis where the roll supports it, and else on sales."""
+    subjects, obstacles = Subjects.latest(jurisdiction), []
+    for name, fit in ((Basis.COST, _on_cost), (Basis.MARKET, _on_market)):
+        if basis in (None, name):
+            try:
+                return _store(jurisdiction, fit(subjects, valuation_date, seed), seed)
+            except NotEnoughDataError as error:
+                obstacles.append(str(error))
+    raise NotEnoughDataError(" ".join(obstacles))
+
+
+def _on_cost(subjects: Subjects, valuation_date: date | None, seed: int) -> Fitted:
+    parcels = load_parcels(subjects.jurisdiction)
+    parcels = subjects.as_standing(parcels[~parcels["retired"]])
+    year = (valuation_date or default_valuation_date(subjects.jurisdiction)).year
+    buildings = parcels.assign(
+        remaining=remaining_share(parcels),
+        age=ages_at(parcels["roll_year"].fillna(year), parcels["year_built"]),
+        # The office set its percent good from its own grade.
+        wear=parcels["recorded_wear"].fillna(parcels["wear"]),
+    )
+    model, used, scores = fit_cost_discount(buildings, seed)
+    published = published_regressions(buildings)
+    figures = [charts.discounts_by_source(*comparable_buildings(buildings))] if published else []
+    return model, used, {"held_out": scores, "published_regression": published}, figures
+
+
+def _on_market(subjects: Subjects, valuation_date: date | None, seed: int) -> Fitted:
+    lesson, _ = gather_lesson(subjects, {}, valuation_date)
+    sales = lesson.sales[~lesson.sales["unbuilt"]]
+    years = sales["date"].dt.year.fillna(
+        (valuation_date or default_valuation_date(subjects.jurisdiction)).year
+    )
+    aged = sales.assign(age=ages_at(years, sales["year_built"]))
+    return *fit_market_discount(
+        aged, lesson.left_out, subjects.jurisdiction.building_share, seed
+    ), []
+
+
+def _store(jurisdiction: Jurisdiction, fitted: Fitted, seed: int) -> Summary:
+    model, used, account, figures = fitted
+    notes = account.pop("notes", [])
+    if not model.knows_age:
+        notes.append("Years built are not recorded, so the discount counts condition only.")
+    if not model.knows_wear:
+        notes.append(
+            "Too few buildings have differing conditions, so the discount counts age only."
+        )
+    effects = model.effects(used["age"].to_numpy(), used["wear"].to_numpy())
+    record = DiscountModelRecord(
+        jurisdiction=jurisdiction,
+        method=model.basis,
+        settings={
+            name: value for name, value in account.items() if name.startswith("building_share")
+        },
+        seed=seed,
+        input_digest=input_digest(used),
+        scores=account["held_out"],
+    )
+    curves = [charts.discount_curves(model, used)] if model.knows_age else []
+    summary = {"basis": model.basis, "notes": notes, "effects": effects, **account}
+    return store_model(record, model, summary, curves + figures)

@@ -1,0 +1,36 @@
+"""Explains a price from the inputs and the model that its run kept."""
+
+from functools import lru_cache
+
+import pandas as pd
+
+from parcels.services.trained import open_model
+from parcelsight.summary import Summary
+from valuation.core.price.explaining import comparable_sales, value_drivers
+from valuation.core.price.model import Inputs, PriceModel
+from valuation.models import Estimate, PriceModelRecord
+
+MODELS_IN_MEMORY = 4
+
+
+def drivers(estimate: Estimate) -> Summary:
+    return value_drivers(*_model_and_inputs(estimate), estimate.price or 0)
+
+
+def comparables(estimate: Estimate) -> list[Summary]:
+    valued = pd.Timestamp(estimate.run.valuation_date)
+    return comparable_sales(
+        *_model_and_inputs(estimate), estimate.parcel_id, estimate.price or 0, valued
+    )
+
+
+def _model_and_inputs(estimate: Estimate) -> tuple[PriceModel, Inputs]:
+    record = estimate.run.price_model
+    assert record is not None and estimate.inputs is not None, "Only a price can be explained."
+    return _open(str(record.file.name)), Inputs.from_bytes(bytes(estimate.inputs))
+
+
+@lru_cache(MODELS_IN_MEMORY)
+def _open(file: str) -> PriceModel:
+    """Files are named by their content, so a cached one cannot go stale."""
+    return open_model(PriceModelRecord(file=file), PriceModel)

@@ -1,0 +1,40 @@
+"""Writes the current run to a file."""
+
+from pathlib import Path
+
+import pandas as pd
+import shapely
+
+from parcels.core.writers import check_destination, holds_geometry, write_table
+from parcels.models import Jurisdiction
+from parcelsight.database.frames import read_frame
+from parcelsight.progress import stage
+from parcelsight.summary import Summary
+from valuation.core.totals import account_for
+from valuation.services.figures import SHOWN_FIELDS, parcels_with_figures
+from valuation.services.runs import require_run
+
+
+def export_estimates(*, jurisdiction: Jurisdiction, path: Path) -> Summary:
+    check_destination(path)
+    run = require_run(jurisdiction)
+    parcels = parcels_with_figures(jurisdiction, run).filter(in_run=True).order_by("account")
+    with stage(f"Writing {path.name}"):
+        shapes = ["geometry"] if holds_geometry(path) else []
+        frame = read_frame(parcels, "account", *SHOWN_FIELDS, *shapes).rename(
+            columns={"account": "id"}
+        )
+        if shapes:
+            frame["geometry"] = pd.Series(
+                shapely.from_wkb(frame["geometry"].to_numpy()), dtype=object
+            )
+        write_table(frame, path)
+    return {
+        "jurisdiction": jurisdiction.slug,
+        "file": str(path),
+        "run": run.pk,
+        "status": run.status,
+        "valuation_date": run.valuation_date.isoformat(),
+        "rows": len(frame),
+        **account_for(frame),
+    }

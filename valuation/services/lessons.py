@@ -1,0 +1,79 @@
+"""Gathers what a model is trained on."""
+
+from collections.abc import Mapping
+from datetime import date
+
+import pandas as pd
+
+from imagery.models import Kind
+from imagery.services.vectors import chosen_encoder, has_pictures
+from parcels.core.roles import ATTRIBUTE
+from parcels.core.text import squash
+from parcels.models import Jurisdiction
+from parcels.services.frames import attribute_labels, load_parcels, load_valid_sales, role_columns
+from parcels.services.jurisdictions import writing
+from parcelsight.errors import InputError, NotEnoughDataError
+from parcelsight.progress import stage
+from parcelsight.summary import Summary
+from valuation.core.price.screening import as_numbers, screen_attributes
+from valuation.core.price.training import Lesson
+from valuation.core.price.window import FEWEST_SALES, training_sales
+from valuation.services.subjects import Subjects
+
+ROLL_VALUES = ("total_value", "building_value", "land_value", "replacement_cost")
+_NEVER_INPUTS = "It is the office's own figure, which may have been set from the sale."
+
+
+def picture_encoders(jurisdiction: Jurisdiction, encoder: str | None = None) -> dict[str, str]:
+    """Aerial chips first, as the published networks read the first kind."""
+    kinds = [kind.value for kind in (Kind.AERIAL, Kind.PHOTO) if has_pictures(jurisdiction, kind)]
+    return {kind: encoder or chosen_encoder(jurisdiction, kind) for kind in kinds}
+
+
+def gather_lesson(
+    subjects: Subjects,
+    encoders: Mapping[str, str],
+    valuation_date: date | None = None,
+    target: str | None = None,
+) -> tuple[Lesson, Summary]:
+    """The lesson, and an account of its sales and of the columns that are kept out."""
+    jurisdiction = subjects.jurisdiction
+    with writing(jurisdiction.slug), stage("Loading sales"):
+        parcels, labels = load_parcels(jurisdiction), attribute_labels(jurisdiction)
+        sales = (
+            _roll_as_sales(jurisdiction, parcels, target)
+            if target
+            else load_valid_sales(jurisdiction)
+        )
+    sales, account = training_sales(sales, valuation_date)
+    sales = subjects.as_sold(sales)
+    left_out = screen_attributes(sales, parcels[~parcels["retired"]])
+    lesson = Lesson(sales, subjects.vectors(sales, encoders), encoders, left_out, labels)
+    recorded = [name for name in (*ROLL_VALUES, "percent_good") if sales[name].count()]
+    names = role_columns(jurisdiction)
+    columns = [{"column": names.get(name, name), "reason": _NEVER_INPUTS} for name in recorded]
+    columns += [
+        {"column": labels.get(name, name), "reason": reason} for name, reason in left_out.items()
+    ]
+    return lesson, {"sales": account, "left_out": columns}
+
+
+def _roll_as_sales(jurisdiction: Jurisdiction, parcels: pd.DataFrame, target: str) -> pd.DataFrame:
+    spellings = {
+        squash(column): role
+        for role, column in role_columns(jurisdiction).items()
+        if role in ROLL_VALUES
+    }
+    spellings |= {squash(role): role for role in ROLL_VALUES}
+    name = spellings.get(squash(target), ATTRIBUTE + squash(target))
+    if name not in parcels:
+        raise InputError(
+            f"The roll has no column {target!r}. Name one of {', '.join(ROLL_VALUES)}, or an imported column."
+        )
+    values = parcels.assign(price=as_numbers(parcels[name]), date=pd.Series(dtype="datetime64[s]"))
+    values = values[(values["price"] > 0) & ~values["retired"]]
+    if len(values) < FEWEST_SALES:
+        raise NotEnoughDataError(
+            f"Only {len(values)} parcels have a {target} above zero, and {FEWEST_SALES} are needed."
+        )
+    return values.drop(columns=name) if name.startswith(ATTRIBUTE) else values

@@ -1,0 +1,162 @@
+"""Trains, scores and stores a jurisdiction's price model."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date
+
+import numpy as np
+import pandas as pd
+
+from imagery.core.encoders import find_encoder
+from imagery.core.pictures import open_rgb, to_jpeg
+from imagery.models import VIEWS
+from imagery.services.storing import read_file
+from parcels.models import Jurisdiction
+from parcels.services.trained import input_digest, store_model, write_report
+from parcelsight.storage import stored_path
+from parcelsight.summary import Summary
+from valuation.core import charts
+from valuation.core.price import validation
+from valuation.core.price.ensemble import find_learner
+from valuation.core.price.training import Trained, train_price_model
+from valuation.core.ratios import accuracy
+from valuation.models import PriceModelRecord
+from valuation.services.lessons import gather_lesson, picture_encoders
+from valuation.services.subjects import Subjects
+
+PUBLISHED_ENCODER = "inception-v3"
+VALIDATIONS = {"later": validation.validate_on_later_sales, "area": validation.validate_by_area}
+SHOWN_CORRECTIONS = 6
+THUMBNAIL_PIXELS = 240
+FEWEST_PER_CLASS = 20
+
+
+def train_price(
+    *,
+    jurisdiction: Jurisdiction,
+    method: str = "default",
+    valuation_date: date | None = None,
+    target: str | None = None,
+    encoder: str | None = None,
+    validations: Sequence[str] = (),
+    test_on: Jurisdiction | None = None,
+    seed: int = 0,
+) -> Summary:
+    learner = find_learner(method)
+    encoders = picture_encoders(jurisdiction, encoder) if learner.is_stacked else {}
+    encoders = _published_encoders(jurisdiction, encoder) if learner.takes_vectors else encoders
+    lesson, account = gather_lesson(Subjects.latest(jurisdiction), encoders, valuation_date, target)
+    trained = train_price_model(lesson, method, seed)
+    tests = {name: VALIDATIONS[name](lesson, method, seed) for name in validations}
+    if test_on:
+        other, _ = gather_lesson(Subjects.latest(test_on), encoders, target=target)
+        tests[f"on_{test_on.slug}"] = validation.validate_elsewhere(lesson, other, method, seed)
+
+    held_out, schema = trained.held_out, trained.model.schema
+    scores = _scores(held_out)
+    record = PriceModelRecord(
+        jurisdiction=jurisdiction,
+        method=method,
+        settings={"target": target, "encoders": trained.model.encoders, "sales": account["sales"]},
+        seed=seed,
+        input_digest=input_digest(lesson.sales, *lesson.vectors.values()),
+        scores=scores,
+    )
+    classes = [
+        (name, rows)
+        for name, rows in held_out.groupby("property_class")
+        if len(rows) >= FEWEST_PER_CLASS
+    ]
+    summary = {
+        "model": method,
+        "target": target or "sale price",
+        "inputs": ", ".join(map(schema.label, trained.importance)),
+        "held_out": scores,
+        "sales": account["sales"],
+        "pictures": trained.pictures or None,
+        "validation": tests,
+        "classes": {"held_out": [{"class": name, **_scores(rows)} for name, rows in classes]}
+        if len(classes) > 1
+        else None,
+        "leakage": {"left_out": account["left_out"]},
+    }
+    return store_model(record, trained.model, summary, _figures(trained))
+
+
+def compare_price_models(
+    *,
+    jurisdiction: Jurisdiction,
+    valuation_date: date | None,
+    target: str | None,
+    encoder: str | None,
+    seed: int,
+) -> Summary:
+    """Stores no model, so the next run is as it would have been."""
+    subjects = Subjects.latest(jurisdiction)
+    lesson, _ = gather_lesson(
+        subjects, picture_encoders(jurisdiction, encoder), valuation_date, target
+    )
+    encoders = _published_encoders(jurisdiction, encoder)
+    published = replace(lesson, vectors=subjects.vectors(lesson.sales, encoders), encoders=encoders)
+    summary = {
+        "jurisdiction": jurisdiction.slug,
+        "target": target or "sale price",
+        **validation.compare_models(lesson, published, seed),
+    }
+    return summary | {
+        "report": stored_path(write_report(jurisdiction, "Price models compared", summary))
+    }
+
+
+def _published_encoders(jurisdiction: Jurisdiction, encoder: str | None) -> dict[str, str]:
+    find_encoder(encoder or PUBLISHED_ENCODER)
+    return dict(list(picture_encoders(jurisdiction, encoder or PUBLISHED_ENCODER).items())[:1])
+
+
+def _scores(held_out: pd.DataFrame) -> Summary:
+    return accuracy(held_out["estimate"], held_out["price"], held_out["covered"])
+
+
+def _figures(trained: Trained) -> list[str]:
+    held_out, model = trained.held_out, trained.model
+    figures = [
+        charts.estimates_against_prices(held_out),
+        charts.ratios_by_decile(held_out["estimate"], held_out["price"]),
+    ]
+    if model.schema.origin:
+        figures.append(charts.residual_map(held_out))
+    if model.schema.years:
+        figures.append(charts.price_index(model.index))
+    if trained.importance:
+        figures.append(
+            charts.driver_sizes(pd.Series(trained.importance).rename(model.schema.label))
+        )
+    for kind in model.pictures:
+        without = held_out["estimate"] / np.exp(held_out[kind])
+        mended = (
+            np.log(without / held_out["price"]).abs()
+            - np.log(held_out["estimate"] / held_out["price"]).abs()
+        )
+        sales = held_out.assign(without=without, mended=mended)[mended > 0].drop_duplicates(
+            "parcel"
+        )
+        for direction, moved in (("up", sales[kind] > 0), ("down", sales[kind] < 0)):
+            best = sales[moved].nlargest(SHOWN_CORRECTIONS, "mended")
+            title = f"Estimates that the {kind} picture corrected {direction}wards most"
+            figures.append(
+                charts.gallery(title, [_illustrated(kind, sale) for _, sale in best.iterrows()])
+            )
+    return figures
+
+
+def _illustrated(kind: str, sale: pd.Series) -> tuple[bytes, str]:
+    view = (
+        VIEWS[kind]
+        .objects.filter(parcel=sale["parcel"])
+        .select_related("picture")
+        .latest("taken", "id")
+    )
+    image = open_rgb(read_file(view.picture), THUMBNAIL_PIXELS)
+    image.thumbnail((THUMBNAIL_PIXELS, THUMBNAIL_PIXELS))
+    caption = f"{sale['id']}: {sale['without']:,.0f} to {sale['estimate']:,.0f}, sold for {sale['price']:,.0f}"
+    return to_jpeg(image), caption

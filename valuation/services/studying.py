@@ -1,0 +1,119 @@
+"""Ratio studies of a jurisdiction's current run."""
+
+from datetime import date
+from typing import Any
+
+import pandas as pd
+from django.db.models import Exists, OuterRef, QuerySet
+
+from imagery.models import Photo, Tile
+from parcels.models import Assessment, Jurisdiction
+from parcels.services.frames import load_valid_sales
+from parcels.services.trained import open_model, write_report
+from parcelsight.database.frames import read_frame
+from parcelsight.errors import NotEnoughDataError
+from parcelsight.storage import stored_path
+from parcelsight.summary import Summary
+from valuation.core.price.model import PriceModel
+from valuation.core.price.window import WINDOW_YEARS, is_unbuilt
+from valuation.core.ratio_study import compare_changes, study
+from valuation.core.ratio_tables import readable_study
+from valuation.services.figures import parcels_with_figures
+from valuation.services.runs import require_run
+
+GROUPINGS = ("class", "neighborhood", "pictures")
+
+
+def study_run(
+    *, jurisdiction: Jurisdiction, since: date | None = None
+) -> tuple[Summary, pd.DataFrame]:
+    """The study, and its sales. No estimate comes from a model that saw the parcel's sales."""
+    run = require_run(jurisdiction)
+    if run.price_model is None:
+        raise NotEnoughDataError(f"{run} has no prices to study.")
+    valued, trained_on = pd.Timestamp(run.valuation_date), run.price_model.settings["sales"]
+    start = pd.Timestamp(since or trained_on["first"] or valued - pd.DateOffset(years=WINDOW_YEARS))
+    parcels = _parcel_values(
+        jurisdiction, parcels_with_figures(jurisdiction, run).filter(in_run=True)
+    )
+    sales = load_valid_sales(jurisdiction)
+    in_window = (sales["date"] >= start) | (sales["date"].isna() & ("undated" not in trained_on))
+    sales = sales.loc[
+        in_window & ~is_unbuilt(sales),
+        ["parcel", "price", "date", "property_class", "neighborhood"],
+    ]
+    factors = open_model(run.price_model, PriceModel).index.factors(sales["date"], valued)
+    sales = (
+        sales.assign(sale_price=sales["price"] * factors)
+        .rename(columns={"property_class": "class"})
+        .join(parcels, on="parcel")
+    )
+    priced = sales[sales["estimate"] > 0]
+    if priced.empty:
+        raise NotEnoughDataError(f"No parcel with a price has a valid sale since {start.date()}.")
+
+    assessed, sold = priced[priced["roll"] > 0], parcels.index.to_series().isin(sales["parcel"])
+    ranges = jurisdiction.ratio_ranges
+    summary = {
+        "jurisdiction": jurisdiction.slug,
+        "run": run.pk,
+        "valuation_date": run.valuation_date.isoformat(),
+        "sales_since": start.date().isoformat() if priced["date"].count() else None,
+        "time_adjusted": bool((factors != 1).any()),
+        "sales_without_a_price": len(sales) - len(priced),
+        **study(priced, GROUPINGS, ranges),
+        "roll": study(assessed.assign(estimate=assessed["roll"]), GROUPINGS, ranges)
+        if len(assessed)
+        else None,
+        "sales_chasing": {
+            "run_against_roll": compare_changes(parcels["roll"], parcels["estimate"], sold),
+            "roll_against_previous_roll": compare_changes(
+                parcels["previous_roll"], parcels["roll"], sold
+            ),
+        },
+    }
+    return summary, priced
+
+
+def report_study(*, jurisdiction: Jurisdiction, since: date | None = None) -> Summary:
+    from valuation.core.charts import ratios_by_decile
+
+    summary, sales = study_run(jurisdiction=jurisdiction, since=since)
+    chart = ratios_by_decile(sales["estimate"], sales["sale_price"])
+    return summary | {
+        "report": stored_path(
+            write_report(jurisdiction, "Ratio study", readable_study(summary), [chart])
+        )
+    }
+
+
+def _parcel_values(jurisdiction: Jurisdiction, with_figures: QuerySet[Any]) -> pd.DataFrame:
+    """By parcel: its `estimate`, its last two values on the roll, and which pictures it has."""
+    has = {
+        f"has_{model.__name__.lower()}": Exists(model.objects.filter(parcel=OuterRef("pk")))
+        for model in (Photo, Tile)
+    }
+    parcels = read_frame(with_figures, "id", "price", **has).set_index("id")
+    assessments = read_frame(
+        Assessment.objects.filter(parcel__jurisdiction=jurisdiction),
+        "parcel",
+        "roll_year",
+        "total_value",
+    )
+    rolls = (
+        assessments.sort_values("roll_year", na_position="first")
+        .set_index("parcel")
+        .groupby(level=0)["total_value"]
+    )
+    kinds = {0: "none", 1: "photo", 2: "aerial", 3: "photo and aerial"}
+    return pd.DataFrame(
+        {
+            "estimate": parcels["price"].astype("float64"),
+            "pictures": (
+                parcels["has_photo"].astype(int) + 2 * parcels["has_tile"].astype(int)
+            ).map(kinds),
+            "roll": rolls.nth(-1),
+            "previous_roll": rolls.nth(-2),
+        },
+        parcels.index,
+    )
