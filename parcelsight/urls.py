@@ -4,6 +4,7 @@ from drf_spectacular.views import SpectacularAPIView
 
 admin.site.site_header = admin.site.site_title = "Parcelsight"
 admin.site.index_title = "Records"
+admin.site.site_url = None
 
 urlpatterns = [
     path("admin/", admin.site.urls),

@@ -95,8 +95,15 @@ def _deed_keys(listed: pd.DataFrame) -> pd.Series:
 
 
 def _repeats(sales: pd.DataFrame) -> pd.Series:
-    gaps = sales.sort_values("date").groupby(["parcel", "price"])["date"].diff()
-    return gaps <= pd.Timedelta(days=DUPLICATE_DAYS)
+    """Some systems also copy a vetted price into the parcel's other transfers, years apart."""
+    vouched = sales["office_valid"].fillna(False).astype(bool)
+    echoes = sales["office_valid"].isna() & vouched.groupby(
+        [sales["parcel"], sales["price"]]
+    ).transform("any")
+    gaps = sales[~echoes].sort_values("date").groupby(["parcel", "price"])["date"].diff()
+    return echoes | (gaps <= pd.Timedelta(days=DUPLICATE_DAYS)).reindex(
+        sales.index, fill_value=False
+    )
 
 
 def _conflicts(sales: pd.DataFrame) -> pd.Series:

@@ -52,7 +52,7 @@ class Appraiser:
         else:
             ages = ages_at(parcels["date"].dt.year, parcels["year_built"])
             values, basis = (
-                self.discount.discounts(ages, parcels["wear"].to_numpy()),
+                self.discount.for_parcels(parcels.assign(age=ages)),
                 self.discount.basis,
             )
             reason = (

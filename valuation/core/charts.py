@@ -8,6 +8,7 @@ from html import escape
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, LogLocator, MaxNLocator, NullFormatter, PercentFormatter
 
@@ -78,12 +79,19 @@ def residual_map(held_out: pd.DataFrame) -> str:
 
 def price_index(index: PriceIndex) -> str:
     axes = _axes("Price index", "", "Last sale = 100")
+    days = np.datetime64(0, "D") + ((index.years - 1970) * 365.2425).astype("timedelta64[D]")
+    (whole, levels), *classes = index.levels.items()
     axes.plot(
-        np.datetime64(0, "D") + ((index.years - 1970) * 365.2425).astype("timedelta64[D]"),
-        100 * index.levels,
-        color=BLUE,
+        days, 100 * levels, color="black" if classes else BLUE, linewidth=2, label=whole, zorder=3
     )
-    axes.tick_params("x", labelrotation=30)
+    for name, levels in classes:
+        axes.plot(days, 100 * levels, linewidth=1, label=f"Class {name[:20]}".replace("$", r"\$"))
+    if classes:
+        axes.legend(frameon=False, fontsize="small")
+    dates = AutoDateLocator(minticks=3, maxticks=8)
+    axes.xaxis.set(
+        major_locator=dates, major_formatter=ConciseDateFormatter(dates, show_offset=False)
+    )
     return _figure(axes, "What the model gives for one basket of sold parcels, month by month.")
 
 

@@ -15,7 +15,7 @@ from parcelsight.summary import Summary
 
 AMES, TOWN = "demo-ames", "demo-generated-town"
 USERNAME = "parcelsight-demo"
-TOWN_PARCELS, TOWN_SEED = 600, 7
+TOWN_PARCELS, TOWN_SEED = 480, 7
 _DETAILS = {
     TOWN: ("Generated town", "Generated data. Its parcels, sales and pictures are not real."),
     AMES: (

@@ -89,5 +89,11 @@ def _store(jurisdiction: Jurisdiction, fitted: Fitted, seed: int) -> Summary:
         scores=account["held_out"],
     )
     curves = [charts.discount_curves(model, used)] if model.knows_age else []
-    summary = {"basis": model.basis, "notes": notes, "effects": effects, **account}
+    summary = {
+        "basis": model.basis,
+        "notes": notes,
+        "classes_with_own_model": ", ".join(model.by_class) or None,
+        "effects": effects,
+        **account,
+    }
     return store_model(record, model, summary, curves + figures)

@@ -42,7 +42,9 @@ def study_run(
         in_window & ~is_unbuilt(sales),
         ["parcel", "price", "date", "property_class", "neighborhood"],
     ]
-    factors = open_model(run.price_model, PriceModel).index.factors(sales["date"], valued)
+    factors = open_model(run.price_model, PriceModel).index.factors(
+        sales["date"], sales["property_class"], valued
+    )
     sales = (
         sales.assign(sale_price=sales["price"] * factors)
         .rename(columns={"property_class": "class"})

@@ -9,6 +9,7 @@ from scipy.optimize import nnls
 from statsmodels.regression.linear_model import OLS
 
 from parcels.core.folds import FOLD_COUNT, random_share
+from parcels.core.text import loose_key
 from parcelsight.errors import NotEnoughDataError
 from parcelsight.summary import Summary
 from valuation.core.discount.model import DiscountModel, Term, design, wear_steps
@@ -20,6 +21,7 @@ BUILDINGS_PER_BEND = 150
 MOST_BENDS = 10
 # Below this many, a grade takes the same toll at every age.
 ENOUGH_FOR_INTERACTION = 1000
+ENOUGH_FOR_OWN_MODEL = 120
 
 
 def remaining_share(parcels: pd.DataFrame) -> pd.Series:
@@ -34,7 +36,7 @@ def remaining_share(parcels: pd.DataFrame) -> pd.Series:
 def fit_cost_discount(
     buildings: pd.DataFrame, seed: int
 ) -> tuple[DiscountModel, pd.DataFrame, Summary]:
-    """The model, the rows that it used, and its scores. Needs `id`, `age`, `wear` and `remaining`."""
+    """The model, the rows that it used, and its scores."""
     known = buildings[buildings["remaining"].notna()]
     if len(known) < FEWEST_BUILDINGS or known["remaining"].nunique() < 2:
         raise NotEnoughDataError(
@@ -56,14 +58,22 @@ def fit_cost_discount(
         np.empty(len(known)),
     )
     for held in (folds == fold for fold in np.unique(folds)):
-        held_out[held] = _fit(known[~held]).discounts(*known[held][["age", "wear"]].to_numpy().T)
+        held_out[held] = _fit_by_class(known[~held]).for_parcels(known[held])
     errors = held_out - (1 - known["remaining"])
     scores = {
         "buildings": len(known),
         "r2": round(float(1 - (errors**2).mean() / known["remaining"].var(ddof=0)), 4),
         "median_error": round(float(errors.abs().median()), 4),
     }
-    return _fit(known), known, scores
+    return _fit_by_class(known), known, scores
+
+
+def _fit_by_class(known: pd.DataFrame) -> DiscountModel:
+    classes = known.groupby(loose_key(known["property_class"]))
+    large = {
+        name: _fit(rows) for name, rows in classes if ENOUGH_FOR_OWN_MODEL <= len(rows) < len(known)
+    }
+    return replace(_fit(known), by_class=large)
 
 
 def _fit(known: pd.DataFrame) -> DiscountModel:

@@ -1,10 +1,11 @@
 """A discount as a sum of terms that each grow with age and wear, so that it never falls."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
+from parcels.core.text import loose_key
 from parcelsight.summary import Summary
 
 
@@ -34,6 +35,17 @@ class DiscountModel:
     covariance: np.ndarray
     knows_age: bool
     knows_wear: bool
+    # Mobile homes and warehouses age unlike houses, so a large class has a model of its own.
+    by_class: dict[str, "DiscountModel"] = field(default_factory=dict)
+
+    def for_parcels(self, parcels: pd.DataFrame) -> np.ndarray:
+        """By each parcel's `age`, `wear` and `property_class`."""
+        age, wear = parcels["age"].to_numpy(), parcels["wear"].to_numpy()
+        discounts, classes = self.discounts(age, wear), loose_key(parcels["property_class"])
+        for name, model in self.by_class.items():
+            rows = (classes == name).to_numpy()
+            discounts[rows] = model.discounts(age[rows], wear[rows])
+        return discounts
 
     def discounts(self, age: np.ndarray, wear: np.ndarray) -> np.ndarray:
         """NaN without an age, or without a grade where there is nothing else to go by."""

@@ -92,7 +92,8 @@ def comparable_sales(
     """The most alike sales of other parcels, adjusted to the valuation date and to this parcel."""
     sold, schema, own = model.sold, model.schema, inputs.matrix[0]
     dates = pd.Series(sold.dates.astype("datetime64[s]"))
-    factors = model.index.factors(dates, valued)
+    classes = pd.Series(_shown(schema, "property_class", own), dates.index, dtype="str")
+    factors = model.index.factors(dates, classes, valued)
     metres = np.linalg.norm(sold.matrix[:, PLACE] - own[PLACE], axis=1)
     nearby = np.sort(np.nan_to_num(metres, nan=np.inf))[: NEARBY_SALES + 1][-1]
     gaps = [

@@ -6,7 +6,9 @@ import numpy as np
 
 from parcels.core.folds import FOLD_COUNT, UNSEEN
 from parcelsight.summary import Summary
+from valuation.core.price.additive import Additive
 from valuation.core.price.design import Design
+from valuation.core.price.learners.base import Examples
 from valuation.core.price.ridge import best_penalty
 from valuation.core.price.schema import WEAR, Schema
 from valuation.core.ratios import cod
@@ -97,29 +99,46 @@ def try_pictures(
         folds[pictured],
     )
     effect = PictureEffect.fit(schema, matrix, vectors, errors, folds)
-    without, with_pictures = (
-        np.exp(-errors),
-        np.exp(effect.log_effects(matrix, vectors, folds) - errors),
+    evidence = _compare(errors, errors - effect.log_effects(matrix, vectors, folds), rng)
+    used = evidence["gain_percent_interval"][0] > 0
+    verdict = (
+        "They improve the price." if used else "Not used: they add nothing clear to the price."
     )
+    return effect if used else None, {"used": used, "verdict": verdict, **evidence}
+
+
+def try_predicted_condition(with_it: Examples, without: Examples, seed: int) -> Summary:
+    """Whether grades read from photos price better than the given grades alone.
+
+    The additive model decides, as it gives errors on unseen sales without folds.
+    """
+    errors = (
+        Additive.fit(each.schema, each.matrix, each.log_prices, seed)[1]
+        for each in (without, with_it)
+    )
+    evidence = _compare(next(errors), next(errors), np.random.default_rng(seed))
+    used = evidence["gain_percent"] > 0
+    verdict = "It improves the price." if used else "Not used: it adds nothing to the price."
+    return {"used": used, "verdict": verdict, **evidence}
+
+
+def _compare(
+    errors_without: np.ndarray, errors_with: np.ndarray, rng: np.random.Generator
+) -> Summary:
+    without, with_them = np.exp(-errors_without), np.exp(-errors_with)
+    count = min(len(without), MOST_PICTURED)
 
     def gain(rows: np.ndarray | slice) -> float:
-        return 100 * (1 - cod(with_pictures[rows]) / max(cod(without[rows]), 1e-9))
+        return 100 * (1 - cod(with_them[rows]) / max(cod(without[rows]), 1e-9))
 
-    gains = [gain(rng.integers(len(errors), size=len(errors))) for _ in range(RESAMPLES)]
-    low, high = np.percentile(gains, [2.5, 97.5])
-    used = bool(low > 0)
-    evidence = {
-        "used": used,
-        "verdict": "They improve the price."
-        if used
-        else "Not used: they add nothing clear to the price.",
-        "sales": len(errors),
+    gains = [gain(rng.integers(len(without), size=count)) for _ in range(RESAMPLES)]
+    return {
+        "sales": len(without),
         "cod_without": round(cod(without), 2),
-        "cod_with": round(cod(with_pictures), 2),
+        "cod_with": round(cod(with_them), 2),
         "gain_percent": round(gain(slice(None)), 2),
-        "gain_percent_interval": [round(low, 2), round(high, 2)],
+        "gain_percent_interval": np.percentile(gains, [2.5, 97.5]).round(2).tolist(),
     }
-    return effect if used else None, evidence
 
 
 def _unworn(matrix: np.ndarray) -> np.ndarray:

@@ -36,13 +36,18 @@ class Schema:
     # Market time is held at its last known level beyond the first and the last sale.
     years: tuple[float, float] | None
     has_wear: bool
+    wear_column: str
     # Only the published networks take picture vectors as columns.
     vector_width: int = 0
     labels: dict[str, str] = field(default_factory=dict)
 
     @classmethod
     def fit(
-        cls, sales: pd.DataFrame, left_out: Collection[str], labels: Mapping[str, str]
+        cls,
+        sales: pd.DataFrame,
+        left_out: Collection[str],
+        labels: Mapping[str, str],
+        wear_column: str,
     ) -> "Schema":
         numbers, categories = [], {}
         attributes = [name for name in sales if name.startswith(ATTRIBUTE) and name not in left_out]
@@ -71,7 +76,8 @@ class Schema:
             categories,
             origin=(sales["longitude"].median(), sales["latitude"].median()) if located else None,
             years=(years.min(), years.max()) if years.nunique() > 1 else None,
-            has_wear=sales["wear"].nunique() > 1,
+            has_wear=sales[wear_column].nunique() > 1,
+            wear_column=wear_column,
             labels={name: labels[name] for name in attributes if name in labels},
         )
 
@@ -124,7 +130,7 @@ class Schema:
             matrix[:, PLACE] = ground_metres(east, north, self.origin[1])
         matrix[:, YEAR] = self.market_time(decimal_years(parcels["date"]).to_numpy())
         if self.has_wear:
-            matrix[:, WEAR] = parcels["wear"]
+            matrix[:, WEAR] = parcels[self.wear_column]
         for name in filter(parcels.__contains__, self.numbers):
             matrix[:, self.columns[name]] = _numbers(parcels[name], name)
         for name in filter(parcels.__contains__, self.categories):

@@ -16,7 +16,7 @@ from valuation.core.price.index import PriceIndex
 from valuation.core.price.intervals import Intervals
 from valuation.core.price.learners.base import Examples
 from valuation.core.price.model import Blanks, PriceModel, Sold, Vectors, encode
-from valuation.core.price.pictures import PictureEffect, try_pictures
+from valuation.core.price.pictures import PictureEffect, try_pictures, try_predicted_condition
 from valuation.core.price.schema import WEAR, YEAR, Schema
 from valuation.core.price.support import Support
 from valuation.core.price.window import FEWEST_SALES
@@ -73,6 +73,15 @@ def train_price_model(lesson: Lesson, method: str, seed: int) -> Trained:
     lesson = lesson.pictured() if learner.takes_vectors else lesson
     lots, built = lesson.where(lesson.sales["unbuilt"]), lesson.where(~lesson.sales["unbuilt"])
     sales, examples = built.sales, to_examples(built, learner.takes_vectors)
+    evidence: Summary = {}
+    if (
+        learner.is_stacked
+        and not sales["wear"].equals(sales["given_wear"])
+        and len(examples.schema.groups()) > 1
+    ):
+        given = to_examples(built, learner.takes_vectors, "given_wear")
+        evidence["predicted_condition"] = try_predicted_condition(examples, given, seed)
+        examples = examples if evidence["predicted_condition"]["used"] else given
     schema, matrix = examples.schema, examples.matrix
     numbers = _fold_numbers(sales["id"], seed)
     folds = Folds.from_rows(sales["parcel"], numbers)
@@ -96,7 +105,6 @@ def train_price_model(lesson: Lesson, method: str, seed: int) -> Trained:
             ]
         ].copy()
         pictures: dict[str, PictureEffect] = {}
-        evidence: Summary = {}
         for kind, vectors in built.vectors.items() if learner.is_stacked else ():
             effect, evidence[kind] = try_pictures(
                 schema, matrix, vectors, examples.log_prices - estimates, numbers, seed
@@ -116,7 +124,7 @@ def train_price_model(lesson: Lesson, method: str, seed: int) -> Trained:
         importance = _importance(schema, ensemble, sample, typical)
         blanks = _blanks(schema, matrix, typical, importance)
         read = list(lesson.vectors)[:1] if learner.takes_vectors else pictures
-        good = sales.loc[sales["wear"] < 1, "wear"]
+        good = sales.loc[sales[schema.wear_column] < 1, schema.wear_column]
         model = PriceModel(
             schema,
             folds,
@@ -126,7 +134,7 @@ def train_price_model(lesson: Lesson, method: str, seed: int) -> Trained:
             intervals=intervals,
             support=Support.fit(schema, sales, matrix),
             blanks=blanks,
-            index=PriceIndex.fit(schema, ensemble, sample),
+            index=PriceIndex.fit(schema, ensemble, matrix, seed),
             sold=Sold(
                 sales["id"].tolist(),
                 examples.parcels,
@@ -147,9 +155,9 @@ def train_price_model(lesson: Lesson, method: str, seed: int) -> Trained:
     )
 
 
-def to_examples(lesson: Lesson, takes_vectors: bool) -> Examples:
+def to_examples(lesson: Lesson, takes_vectors: bool, wear_column: str = "wear") -> Examples:
     sales = lesson.sales
-    schema = Schema.fit(sales, lesson.left_out, lesson.labels)
+    schema = Schema.fit(sales, lesson.left_out, lesson.labels, wear_column)
     if takes_vectors:
         schema.vector_width = next(iter(lesson.vectors.values())).shape[1]
     if not schema.groups() and not lesson.vectors:

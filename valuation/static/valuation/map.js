@@ -7,7 +7,7 @@ import { Panel } from "./panel.js";
 
 const CLICK_PIXELS = 4;
 const SEARCH_RESULTS = 30;
-const PARCEL_ZOOM = 17;
+const PARCEL_ZOOM = 16.5;
 const setup = JSON.parse(document.getElementById("setup").textContent);
 const byId = (id) => document.getElementById(id);
 const format = formats(setup.currency);
@@ -38,8 +38,8 @@ function createMap() {
   } catch {
     return report("This browser has WebGL turned off, so the map cannot be drawn. Search still works.");
   }
-  created.addControl(new maplibre.NavigationControl({ showCompass: false }));
-  created.addControl(new maplibre.ScaleControl(), "bottom-right");
+  created.addControl(new maplibre.NavigationControl({ showCompass: false }), "bottom-left");
+  created.addControl(new maplibre.ScaleControl(), "bottom-left");
   created.on("click", click);
   created.on("mousemove", ({ point }) => (created.getCanvas().style.cursor = featuresAt(point).length ? "pointer" : ""));
   created.on("error", () => report("Part of the map could not be loaded. Reload the page."));
@@ -120,8 +120,8 @@ function highlight(parcel) {
     map.setGlobalStateProperty("picked", parcel?.id ?? "");
     if (!parcel || parcel.longitude === null) return;
     const center = [parcel.longitude, parcel.latitude];
-    map.resize();
-    if (map.getZoom() < setup.detailZoom || !map.getBounds().contains(center)) {
+    const isHidden = !map.getBounds().contains(center) || map.project(center).x > byId("panel").offsetLeft;
+    if (isHidden || map.getZoom() < setup.detailZoom) {
       map.easeTo({ center, zoom: Math.max(map.getZoom(), setup.detailZoom) });
     }
   });
