@@ -30,8 +30,12 @@ class Installation:
     folder: Path
 
     @property
+    def home(self) -> Path:
+        return self.folder.resolve() / "home"
+
+    @property
     def environment(self) -> dict[str, str]:
-        return os.environ | {"PARCELSIGHT_HOME": str(self.folder / "home"), "DATABASE_URL": ""}
+        return os.environ | {"PARCELSIGHT_HOME": str(self.home), "DATABASE_URL": ""}
 
     def command(self, *args: object) -> list[str]:
         return [sys.executable, str(ROOT / "manage.py"), *map(str, args)]
@@ -57,7 +61,7 @@ class Installation:
 
     def _cpu_seconds(self) -> float:
         children = resource.getrusage(resource.RUSAGE_CHILDREN)
-        server = (self.folder / "home/postgres/postmaster.pid").read_text().split()[0]
+        server = (self.home / "postgres/postmaster.pid").read_text().split()[0]
         ticks = Path(f"/proc/{server}/stat").read_text().split()[13:17]
         return (
             children.ru_utime + children.ru_stime + sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")

@@ -3,8 +3,9 @@
 import os
 import subprocess
 import sys
+import tempfile
+from collections.abc import Callable
 from pathlib import Path
-from statistics import median
 
 import geopandas
 import numpy as np
@@ -12,6 +13,7 @@ import pyogrio
 import shapely
 
 from benchmarks.harness import Installation, installation, show
+from parcelsight.database.cluster import Cluster
 from valuation.core.town.layout import CRS, outlines
 from valuation.core.town.market import generate_town, office_roll
 
@@ -31,29 +33,17 @@ def write_county(path: Path) -> None:
     for number in range(ATTRIBUTES - roll.shape[1]):
         roll[f"feature_{number}"] = kinds[number % len(kinds)]()
     shapes = shapely.segmentize(outlines(town), METRES_BETWEEN_CORNERS)
-    geopandas.GeoDataFrame(roll, geometry=shapes, crs=CRS).to_file(path, use_arrow=True)
+    geopandas.GeoDataFrame(roll, geometry=shapes, crs=CRS).to_file(
+        path, use_arrow=True, VERSION="1.2"
+    )
 
 
-def with_ogr2ogr(installed: Installation, path: Path, table: str) -> float:
-    sockets = installed.run("database", "status")["socket_folder"]
-    target = f"PG:host={sockets} user=parcelsight dbname=parcelsight"
-    with installed.timed() as cost:
-        subprocess.run(
-            [
-                "ogr2ogr",
-                target,
-                path,
-                "-nln",
-                table,
-                "-t_srs",
-                "EPSG:4326",
-                "--config",
-                "PG_USE_COPY",
-                "YES",
-            ],
-            check=True,
-        )
-    return cost.seconds
+def with_ogr2ogr(installed: Installation, path: Path) -> None:
+    target = f"PG:host={Cluster(installed.home).sockets} user=parcelsight dbname=parcelsight"
+    subprocess.run(
+        ["ogr2ogr", target, path, "-t_srs", "EPSG:4326", "--config", "PG_USE_COPY", "YES"],
+        check=True,
+    )
 
 
 def layer_mapping(path: str) -> None:
@@ -86,32 +76,61 @@ def layer_mapping(path: str) -> None:
     assert model.objects.count() == PARCELS
 
 
+def with_parcelsight(installed: Installation, path: Path) -> None:
+    assert installed.run("import_data", path)["added"] == PARCELS
+
+
+def beside_another_town(path: Path) -> float:
+    """Tables that hold something keep their indexes and foreign keys during the load."""
+    with installation() as installed:
+        installed.run(
+            "import_data",
+            installed.save(office_roll(generate_town(10, 0), 0), "other.csv"),
+            "--jurisdiction=other",
+        )
+        with installed.timed() as cost:
+            installed.run("import_data", path, "--jurisdiction=county")
+    return cost.seconds
+
+
+def with_layer_mapping(installed: Installation, path: Path) -> None:
+    subprocess.run(
+        [sys.executable, "-m", "benchmarks.import_speed", path],
+        env=installed.environment,
+        check=True,
+    )
+
+
+def seconds(tool: Callable[[Installation, Path], None], path: Path) -> float:
+    """Each gets a new database, so that none finds it warmed by another."""
+    with installation() as installed, installed.timed() as cost:
+        tool(installed, path)
+    return cost.seconds
+
+
 def main() -> None:
-    ours, ogr2ogr = [], []
-    for round_number in range(ROUNDS):
-        with installation() as installed:
-            path = installed.folder / "county.gpkg"
-            write_county(path)
-            with installed.timed() as cost:
-                assert installed.run("import_data", path)["added"] == PARCELS
-            ours.append(cost.seconds)
-            ogr2ogr.append(with_ogr2ogr(installed, path, "copied"))
-            if round_number == 0:
-                with installed.timed() as mapped:
-                    subprocess.run(
-                        [sys.executable, "-m", "benchmarks.import_speed", path],
-                        env=installed.environment,
-                        check=True,
-                    )
-    times = {
-        "parcelsight": median(ours),
-        "ogr2ogr": median(ogr2ogr),
-        "LayerMapping": mapped.seconds,
-    }
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "county.gpkg")
+        write_county(path)
+        rounds = [
+            [
+                seconds(with_parcelsight, path),
+                beside_another_town(path),
+                seconds(with_ogr2ogr, path),
+            ]
+            for _ in range(ROUNDS)
+        ]
+        ours, second, ogr2ogr = np.median(rounds, axis=0)
+        times = {
+            "parcelsight": ours,
+            "parcelsight, beside another town": second,
+            "ogr2ogr": ogr2ogr,
+            "LayerMapping": seconds(with_layer_mapping, path),
+        }
     show(
         f"{PARCELS:,} outlines",
         [
-            {"tool": tool, "seconds": took, "times ours": took / median(ours)}
+            {"tool": tool, "seconds": took, "times ours": took / ours}
             for tool, took in times.items()
         ],
     )

@@ -1,5 +1,6 @@
 """The entry point behind both `parcelsight` and `manage.py`."""
 
+import gc
 import os
 import sys
 
@@ -7,6 +8,8 @@ from parcelsight.errors import ParcelsightError
 
 
 def main() -> None:
+    # Commands make millions of long-lived objects, which the collector would rescan again and again.
+    gc.set_threshold(200_000)
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "parcelsight.settings")
     from django.core.management import execute_from_command_line
 

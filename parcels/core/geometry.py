@@ -1,5 +1,7 @@
 """Outlines and points in any coordinate system, turned into valid WGS 84 or refused."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import NoReturn
 
 import numpy as np
@@ -10,12 +12,14 @@ from pyproj.exceptions import ProjError
 
 from parcels.core.remarks import Remarks
 from parcelsight.errors import InputError
+from parcelsight.parallel import side_by_side
 
 WGS84 = 4326
 METRES_PER_DEGREE = 111_320
 # No town keeps a roll beyond these latitudes; a point there has its coordinates swapped.
 SOUTHMOST, NORTHMOST = -56, 79
 STRAY_DEGREES = 3
+SHAPES_PER_PART = 10_000
 _POLYGONAL = [shapely.GeometryType.POLYGON, shapely.GeometryType.MULTIPOLYGON]
 
 
@@ -48,7 +52,10 @@ def place(shapes: pd.Series, crs: str | None, remarks: Remarks) -> pd.DataFrame:
         source = _coordinate_system(crs, np.nanmedian(x), np.nanmedian(y))
         if source.to_epsg() != WGS84:
             transformer = _transformer(source)
-            placed = shapely.transform(placed, transformer.transform, interleaved=False)
+            placed = _in_parts(
+                partial(shapely.transform, transformation=transformer.transform, interleaved=False),
+                placed,
+            )
             x, y = transformer.transform(x, y)
         strays = _strays(x, y, source) & ~shapely.is_missing(placed)
         remarks.warn(
@@ -79,11 +86,8 @@ def is_outline(shapes: np.ndarray) -> np.ndarray:
     return np.isin(shapely.get_type_id(shapes), _POLYGONAL)
 
 
-def to_ewkb(shapes: pd.Series) -> pd.Series:
-    tagged = shapely.set_srid(_objects(shapes), WGS84)
-    # Python writes hex several times faster than GEOS does.
-    text = [wkb and wkb.hex() for wkb in shapely.to_wkb(tagged, include_srid=True)]
-    return pd.Series(text, shapes.index, dtype="str")
+def to_wkb(shapes: pd.Series) -> pd.Series:
+    return pd.Series(_in_parts(shapely.to_wkb, _objects(shapes)), shapes.index, dtype=object)
 
 
 def ground_metres(longitude: np.ndarray, latitude: np.ndarray, at_latitude: float) -> np.ndarray:
@@ -97,6 +101,11 @@ def describe_place(longitude: float, latitude: float) -> str:
     return f"{abs(latitude):.2f}°{north_south} {abs(longitude):.2f}°{east_west}"
 
 
+def _in_parts(work: Callable[[np.ndarray], np.ndarray], shapes: np.ndarray) -> np.ndarray:
+    parts = np.array_split(shapes, len(shapes) // SHAPES_PER_PART + 1)
+    return np.concatenate(list(side_by_side(work, parts)))
+
+
 def _objects(column: pd.Series) -> np.ndarray:
     return column.to_numpy(dtype=object, na_value=None, copy=True)
 
@@ -106,7 +115,7 @@ def _repaired(shapes: pd.Series, remarks: Remarks) -> np.ndarray:
     mended[~np.isfinite(shapely.bounds(mended)).all(axis=1)] = None
     raised = shapely.has_z(mended) | shapely.has_m(mended)
     mended[raised] = shapely.force_2d(mended[raised])
-    broken = ~shapely.is_valid(mended) & ~shapely.is_missing(mended)
+    broken = ~_in_parts(shapely.is_valid, mended) & ~shapely.is_missing(mended)
     faults = pd.Series(shapely.is_valid_reason(mended[broken]), shapes.index[broken])
     remarks.warn(faults, "The outline was invalid and has been repaired.")
     mended[broken] = shapely.make_valid(mended[broken])
@@ -118,7 +127,7 @@ def _repaired(shapes: pd.Series, remarks: Remarks) -> np.ndarray:
 
 
 def _centres(shapes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    inside = shapely.point_on_surface(shapes)
+    inside = _in_parts(shapely.point_on_surface, shapes)
     return shapely.get_x(inside), shapely.get_y(inside)
 
 

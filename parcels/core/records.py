@@ -97,7 +97,9 @@ class _Reader:
             found["map_keys"] = first
         if (years := self.column("roll_year")) is not None:
             # A fiscal year such as 2024-25 goes by its first.
-            leading = as_text(years).str.extract(r"\b((?:19|20)\d\d)", expand=False)
+            spellings = years.dropna().drop_duplicates()
+            found_years = as_text(spellings).str.extract(r"(?<!\d)((?:19|20)\d\d)", expand=False)
+            leading = years.map(found_years.set_axis(spellings))
             found["roll_year"] = leading.astype("float64")
             unread = years[years.notna() & leading.isna()]
             self.remarks.reject("The roll year " + as_text(unread) + " is not a year.")

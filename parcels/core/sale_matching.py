@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from parcels.core.sale_rules import NOMINAL_PRICE
+from parcels.core.validity import NOMINAL_PRICE
 
 IDENTITY = ["parcel", "date", "price"]
 

@@ -8,8 +8,8 @@ from scipy.spatial import KDTree
 
 from parcels.core.geometry import ground_metres
 from parcels.core.groups import linked_groups
+from parcels.core.validity import NOMINAL_PRICE
 
-NOMINAL_PRICE = 1_000
 # Systems write 1900-01-01 and 1901-01-01 for "unknown".
 LATEST_PLACEHOLDER_DATE = pd.Timestamp("1901-12-31")
 DUPLICATE_DAYS = 31

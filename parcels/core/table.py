@@ -11,6 +11,7 @@ import pandas as pd
 
 from parcels.core.text import clean_text, listing, squash
 from parcelsight.errors import InputError
+from parcelsight.parallel import side_by_side
 
 MAX_ROWS = 20_000_000
 MAX_COLUMNS = 1_000
@@ -60,7 +61,10 @@ def make_table(
     if isinstance(cells.index, pd.RangeIndex) and cells.index.start == 0:
         cells = cells.set_axis(cells.index + 1)
     cells = cells.set_axis(_distinct_names(list(cells.columns)), axis="columns")
-    cells = pd.DataFrame({name: _tidy(column) for name, column in cells.items()}, index=cells.index)
+    cells = pd.DataFrame(
+        dict(zip(cells, side_by_side(_tidy, [column for _, column in cells.items()]), strict=True)),
+        index=cells.index,
+    )
     filled = cells.notna().any(axis="columns")
     geometry = None if shapes is None else pd.Series(shapes, index=cells.index, dtype=object)
     if geometry is not None:

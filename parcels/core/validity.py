@@ -7,6 +7,7 @@ import pandas as pd
 from parcels.core.text import listing, loose_key, squash
 from parcelsight.errors import InputError
 
+NOMINAL_PRICE = 1_000
 _VALID = "q y yes t true 1 v valid qualified armslength al good ok normal partial market ja oui si"
 _INVALID = (
     "u n no f false 0 i nq nal invalid unqualified disqualified notqualified nonqualified notvalid "

@@ -1,9 +1,9 @@
 """Keeps a jurisdiction's condition scale in step with the grades it has stored."""
 
 import pandas as pd
+from django.db.models import Count
 
 from parcels.core.scale import EXAMPLE, Scale, conditions, format_scale, named_scale, parse_scale
-from parcels.core.scale_direction import infer_scale
 from parcels.core.text import listing
 from parcels.models import Assessment, Jurisdiction
 from parcels.services.frames import load_valid_sales
@@ -20,7 +20,10 @@ def stored_scale(jurisdiction: Jurisdiction) -> Scale:
 def settle_scale(*, jurisdiction: Jurisdiction, stated: Scale | None) -> Summary | None:
     """Stores the stated scale, or works one out unless the office has stated one before."""
     graded = Assessment.objects.filter(parcel__jurisdiction=jurisdiction).exclude(grade="")
-    grades = read_frame(graded, "grade")["grade"]
+    counts = read_frame(
+        graded.values("grade").annotate(records=Count("id")).order_by("grade"), "grade", "records"
+    )
+    grades = counts["grade"].repeat(counts["records"]).reset_index(drop=True)
     if stated:
         _store(jurisdiction, stated, Origin.STATED)
     elif grades.empty:
@@ -32,7 +35,7 @@ def settle_scale(*, jurisdiction: Jurisdiction, stated: Scale | None) -> Summary
         named = named_scale(grades.unique())
         if conditions(grades, named)["condition"].notna().mean() >= 0.5:
             _store(jurisdiction, named, Origin.NAMED)
-        elif inferred := infer_scale(grades, load_valid_sales(jurisdiction)):
+        elif inferred := _inferred(grades, jurisdiction):
             _store(jurisdiction, inferred, Origin.INFERRED)
 
     summary: Summary = {
@@ -50,6 +53,12 @@ def settle_scale(*, jurisdiction: Jurisdiction, stated: Scale | None) -> Summary
             f"they give no condition. State the scale, as in --condition-scale {EXAMPLE}."
         )
     return summary
+
+
+def _inferred(grades: pd.Series, jurisdiction: Jurisdiction) -> Scale:
+    from parcels.core.scale_direction import infer_scale
+
+    return infer_scale(grades, load_valid_sales(jurisdiction))
 
 
 def _unmapped(grades: pd.Series, jurisdiction: Jurisdiction) -> pd.Series:

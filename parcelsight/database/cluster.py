@@ -24,6 +24,7 @@ SERVER_SETTINGS = {
     "shared_buffers": "256MB",
     "work_mem": "64MB",
     "maintenance_work_mem": "256MB",
+    "wal_buffers": "64MB",
     "max_wal_size": "4GB",
     "random_page_cost": 1.1,
     "jit": "off",

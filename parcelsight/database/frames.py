@@ -1,18 +1,17 @@
 """Data frames into and out of the database, in bulk and inside the caller's transaction."""
 
-import io
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.csv
 from django.db import connection
-from django.db.models import Model, QuerySet, TextField
+from django.db.models import Model, QuerySet
 from psycopg.postgres import types
 
-COPY_ROWS = 20_000
+COPY_ROWS = 5_000
+_SENT_AS = {"geometry": "bytea", "jsonb": "text"}
+_JSONB_VERSION = "\x01"
 _DTYPES = {
     types[name].oid: dtype
     for dtype, names in {
@@ -44,27 +43,49 @@ def read_sql(sql: str, params: Any = None) -> pd.DataFrame:
 
 
 def copy_frame(frame: pd.DataFrame, model: type[Model], table: str | None = None) -> None:
-    """Appends rows by COPY. JSON goes in as text, and geometry as hex EWKB."""
-    texts = [f.column for f in model._meta.fields if isinstance(f, TextField) and f.column in frame]
-    never_null = f", FORCE_NOT_NULL ({column_list(texts)})" if texts else ""
-    target = f"{table or model._meta.db_table} ({column_list(frame.columns)})"
-    options = pyarrow.csv.WriteOptions(include_header=False)
+    """Appends rows by binary COPY. JSON goes in as text, and geometry as WKB."""
+    stored = {
+        field.column: field.db_type(connection) or ""
+        for field in model._meta.concrete_fields
+        if field.column
+    }
+    kinds = {name: stored[name].partition("(")[0] for name in frame.columns}
+    statement = f"COPY {table or model._meta.db_table} ({column_list(frame.columns)}) FROM STDIN (FORMAT binary)"
     with (
         connection.cursor() as cursor,
         connection.wrap_database_errors,
-        cursor.copy(f"COPY {target} FROM STDIN (FORMAT csv{never_null})") as copy,
+        cursor.copy(statement) as copy,
     ):
+        copy.set_types([_SENT_AS.get(kind, kind) for kind in kinds.values()])
+        # The server stores one batch while the next is being converted.
         for start in range(0, len(frame), COPY_ROWS):
-            rows = pa.Table.from_pandas(frame.iloc[start : start + COPY_ROWS], preserve_index=False)
-            buffer = io.BytesIO()
-            pyarrow.csv.write_csv(rows, buffer, options)
-            copy.write(buffer.getbuffer())
+            batch = frame.iloc[start : start + COPY_ROWS]
+            for row in zip(
+                *(_cells(batch[name], kind) for name, kind in kinds.items()), strict=True
+            ):
+                copy.write_row(row)
+
+
+def _cells(column: pd.Series, kind: str) -> list[Any]:
+    """Binary COPY never casts, so each value must be of its column's own type."""
+    if kind == "jsonb":
+        column = _JSONB_VERSION + column.astype("str")
+    elif kind == "date":
+        return column.to_numpy("datetime64[D]").tolist()
+    elif kind in ("smallint", "integer", "bigint"):
+        column = column.astype("Int64")
+    return column.to_numpy(object, na_value="" if kind == "text" else None).tolist()
 
 
 def new_keys(model: type[Model], count: int) -> np.ndarray:
     """Primary keys for rows that others must refer to before they are copied in."""
-    sql = "SELECT nextval(sequence) FROM CAST(pg_get_serial_sequence(%s, 'id') AS regclass) AS sequence, generate_series(1, %s)"
-    return read_sql(sql, [model._meta.db_table, count])["nextval"].to_numpy("int64")
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT ARRAY(SELECT nextval(sequence) FROM generate_series(1, %s)) "
+            "FROM CAST(pg_get_serial_sequence(%s, 'id') AS regclass) AS sequence",
+            [count, model._meta.db_table],
+        )
+        return np.array(cursor.fetchone()[0], "int64")
 
 
 def update_rows(
@@ -100,7 +121,9 @@ def execute(sql: str, params: Any = None) -> int:
 
 def refresh_statistics(*models: type[Model]) -> None:
     """After a bulk write the planner would otherwise take the tables to be as small as before."""
-    execute(f"ANALYZE {', '.join(model._meta.db_table for model in models)}")
+    tables = ", ".join(model._meta.db_table for model in models)
+    # A small sample is enough for that, and autovacuum takes the full one later.
+    execute(f"SET LOCAL default_statistics_target = 10; ANALYZE {tables}")
 
 
 def column_list(names: Sequence[str]) -> str:

@@ -13,7 +13,6 @@ from parcelsight.errors import NotEnoughDataError
 from parcelsight.progress import stage
 from parcelsight.summary import Summary
 from valuation.core.cells import first_detail_zoom, map_cells, map_facts
-from valuation.core.fields import MONEY
 from valuation.core.totals import account_for
 from valuation.models import Estimate, MapCell, Run
 from valuation.services.appraising import LatestModels
@@ -34,11 +33,11 @@ def estimate(
         raise NotEnoughDataError(f"{jurisdiction} has outlines but no accounts. Import its roll.")
     with stage("Valuing parcels"):
         figures, inputs = models.appraise(models.subjects.as_standing(parcels))
-    rows = figures.astype(dict.fromkeys(MONEY, "Int64")).assign(parcel_id=parcels["parcel"])
+    rows = figures.assign(parcel_id=parcels["parcel"])
     if inputs:
-        rows["inputs"] = pd.Series(
-            [f"\\x{row.hex()}" for row in inputs.to_bytes()], rows.index
-        ).where(rows["price"].notna())
+        rows["inputs"] = pd.Series(inputs.to_bytes(), rows.index, dtype=object).where(
+            rows["price"].notna()
+        )
     located = figures.join(parcels[["longitude", "latitude"]])
 
     with writing(jurisdiction.slug), stage("Writing the run"):

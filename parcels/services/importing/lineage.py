@@ -43,8 +43,6 @@ def link_parents(jurisdiction: Jurisdiction, rows: pd.DataFrame, remarks: Remark
 def compare_roll_years(jurisdiction: Jurisdiction, rows: pd.DataFrame, remarks: Remarks) -> None:
     rolls = Assessment.objects.filter(parcel__jurisdiction=jurisdiction, from_sale=False)
     assessed = read_frame(rolls.exclude(roll_year=None), "parcel", "roll_year")
-    if assessed["roll_year"].nunique() < 2:
-        return
     _retire_dropped(jurisdiction, dropped_parcels(assessed))
     _link_overlapping(jurisdiction)
     demolished = _flag_demolitions(jurisdiction)

@@ -4,7 +4,6 @@ import pandas as pd
 
 from parcels.core.mapping import Mapping
 from parcels.core.sale_matching import IDENTITY, match_sales
-from parcels.core.sale_rules import judge_sales
 from parcels.models import Jurisdiction, Sale, SaleListing
 from parcels.services.frames import load_listings
 from parcels.services.importing.descriptions import REPLACE, stored_description
@@ -60,6 +59,9 @@ def judge_listings(jurisdiction: Jurisdiction) -> pd.Series:
     listed = load_listings(jurisdiction)
     if listed.empty:
         return pd.Series(dtype="str")
+    # SciPy is slow to load, and a roll without sales does not need it.
+    from parcels.core.sale_rules import judge_sales
+
     sales, keys = judge_sales(listed)
     frame = sales.drop(columns="valid").reset_index(names="id")
     stored = read_frame(jurisdiction.sales.all(), "id")["id"]

@@ -21,6 +21,7 @@ from parcels.services.importing import lineage, outlines, report
 from parcels.services.importing.accounts import store_assessments, store_parcels, stored_assessments
 from parcels.services.importing.sales import judge_listings, store_listings
 from parcels.services.jurisdictions import ensure_jurisdiction, slug_to_import, writing
+from parcelsight.database.first_load import first_load
 from parcelsight.database.frames import refresh_statistics
 from parcelsight.errors import InputError
 from parcelsight.progress import stage
@@ -101,15 +102,16 @@ def _store_accounts(jurisdiction: Jurisdiction, records: Records) -> tuple[pd.Se
     if rows.empty:
         return pd.Series(dtype="int64"), pd.Series(dtype="str")
     assessed = stored_assessments(jurisdiction)
-    rows["parcel"], parcel_outcome = store_parcels(jurisdiction, rows, keys, assessed)
-    assessment_outcome = store_assessments(rows, assessed, records.mapping.lists_sales)
+    with first_load(len(rows), Parcel, Assessment):
+        rows["parcel"], parcel_outcome = store_parcels(jurisdiction, rows, keys, assessed)
+        assessment_outcome = store_assessments(rows, assessed, records.mapping.lists_sales)
     listings = store_listings(jurisdiction, rows, records.sales, records.mapping)
     refresh_statistics(Parcel, Assessment, SaleListing)
     if "map_keys" in rows and "geometry" in rows:
         drawn = is_outline(rows["geometry"].to_numpy()) & rows["map_keys"].notna()
         outlines.store_outlines(jurisdiction, rows[drawn])
     outlines.join_outlines(jurisdiction)
-    if "roll_year" in rows:
+    if "roll_year" in rows and pd.concat([rows["roll_year"], assessed["roll_year"]]).nunique() > 1:
         lineage.compare_roll_years(jurisdiction, rows, records.remarks)
     if "parent_id" in rows:
         lineage.link_parents(jurisdiction, rows, records.remarks)

@@ -18,7 +18,8 @@ FEWEST_BUILDINGS = 30
 FEWEST_PER_GRADE = 3
 MOST_BUILDINGS = 100_000
 BUILDINGS_PER_BEND = 150
-MOST_BENDS = 10
+MOST_BENDS = 16
+SCORED_BUILDINGS, MOST_SPLITS = 15_000, 5
 # Below this many, a grade takes the same toll at every age.
 ENOUGH_FOR_INTERACTION = 1000
 ENOUGH_FOR_OWN_MODEL = 120
@@ -53,19 +54,25 @@ def fit_cost_discount(
         )
     known = known.sample(min(len(known), MOST_BUILDINGS), random_state=seed)
 
-    folds, held_out = (
-        (random_share(known["id"], seed) * FOLD_COUNT).astype(int),
-        np.empty(len(known)),
-    )
-    for held in (folds == fold for fold in np.unique(folds)):
-        held_out[held] = _fit_by_class(known[~held]).for_parcels(known[held])
-    errors = held_out - (1 - known["remaining"])
+    # The few buildings in the worst grades make one split's score noisy, so several are pooled.
+    splits = int(np.clip(SCORED_BUILDINGS // len(known), 1, MOST_SPLITS))
+    errors = pd.concat(_held_out_errors(known, seed + split) for split in range(splits))
     scores = {
         "buildings": len(known),
         "r2": round(float(1 - (errors**2).mean() / known["remaining"].var(ddof=0)), 4),
         "median_error": round(float(errors.abs().median()), 4),
     }
     return _fit_by_class(known), known, scores
+
+
+def _held_out_errors(known: pd.DataFrame, seed: int) -> pd.Series:
+    folds, held_out = (
+        (random_share(known["id"], seed) * FOLD_COUNT).astype(int),
+        np.empty(len(known)),
+    )
+    for held in (folds == fold for fold in np.unique(folds)):
+        held_out[held] = _fit_by_class(known[~held]).for_parcels(known[held])
+    return held_out - (1 - known["remaining"])
 
 
 def _fit_by_class(known: pd.DataFrame) -> DiscountModel:

@@ -1,7 +1,7 @@
 """Keeps cheap homes from being overvalued and dear ones from being undervalued.
 
 Any model pulls its estimates toward the middle. Stretching them about that middle undoes some
-of it, at a small cost in accuracy that is capped here.
+of it, at a small cost in accuracy.
 """
 
 from dataclasses import dataclass
@@ -12,9 +12,8 @@ from parcels.core.folds import FOLD_COUNT, UNSEEN
 from valuation.core.ratios import statistics
 
 STRETCHES = np.arange(0, 0.1001, 0.005)
-# Well inside the usual range of ±0.05, so that a sample of new sales is inside too.
-LOWEST_PRB = -0.03
-MOST_COD_COST = 0.01
+# A PRB of −0.03 weighs as much as a COD that is 0.9% higher, and one of −0.05 as 2.5%.
+PRB_WEIGHT = 10
 FEWEST_SALES = 200
 MOST_SALES = 100_000
 
@@ -39,13 +38,11 @@ class Equity:
 def _line(estimates: np.ndarray, log_prices: np.ndarray) -> tuple[float, float]:
     if len(estimates) < FEWEST_SALES:
         return 1, 0
-    prices, slope = np.exp(log_prices), 1.0
-    plain = figures = statistics(np.exp(estimates), prices)
-    for stretch in STRETCHES[1:]:
-        if not figures["prb"] < LOWEST_PRB:
-            break
-        figures = statistics(np.exp((1 + stretch) * estimates), prices)
-        if figures["cod"] > plain["cod"] * (1 + MOST_COD_COST):
-            break
-        slope = 1 + stretch
+    prices = np.exp(log_prices)
+
+    def cost(slope: float) -> float:
+        figures = statistics(np.exp(slope * estimates), prices)
+        return figures["cod"] * (1 + PRB_WEIGHT * np.nan_to_num(figures["prb"]) ** 2)
+
+    slope = min(1 + STRETCHES, key=cost)
     return slope, float(np.median(log_prices - slope * estimates))

@@ -8,7 +8,11 @@ from valuation.core.price.boosting import Trees
 from valuation.core.price.schema import YEAR, Schema
 
 COVERAGE = 0.9
-TAIL = (1 - COVERAGE) / 2
+# The share of prices left below the interval, from the lowest estimates to the highest. Equal
+# tails would miss most where it shows most: the cheapest sales are those that fell short.
+TAILS_BELOW = (0.03, 0.06)
+SALES_PER_TIER = 400
+MOST_TIERS = 7
 # Fewer sales than this cannot tell which parcels are harder to value than others.
 ENOUGH_TO_VARY = 400
 MOST_SALES = 100_000
@@ -20,7 +24,6 @@ class Side:
 
     trees: Trees | None
     usual: float
-    stretch: float = 1
 
     @classmethod
     def fit(cls, columns: np.ndarray, overshoots: np.ndarray, seed: int) -> "Side":
@@ -48,15 +51,41 @@ class Side:
         )
 
     def reach(self, columns: np.ndarray) -> np.ndarray:
-        return self.stretch * (
-            self.trees.predict(columns) if self.trees else np.full(len(columns), self.usual)
+        return self.trees.predict(columns) if self.trees else np.full(len(columns), self.usual)
+
+
+@dataclass
+class Stretch:
+    """What a side's reach is multiplied by, in each tier of estimates, to leave out its tail."""
+
+    estimates: np.ndarray
+    factors: np.ndarray
+
+    @classmethod
+    def fit(cls, scores: np.ndarray, estimates: np.ndarray, tails: np.ndarray) -> "Stretch":
+        count = int(np.clip(len(scores) // SALES_PER_TIER, 1, MOST_TIERS))
+        tiers = np.array_split(np.argsort(estimates, kind="stable"), count)
+        shares = np.linspace(*tails, count) if count > 1 else [tails.mean()]
+        # The conformal quantile, which allows for how few scores there are.
+        levels = [
+            min((1 - share) * (1 + 1 / len(rows)), 1)
+            for share, rows in zip(shares, tiers, strict=True)
+        ]
+        factors = [
+            np.quantile(scores[rows], level) for rows, level in zip(tiers, levels, strict=True)
+        ]
+        return cls(
+            np.array([np.median(estimates[rows]) for rows in tiers]), np.maximum(factors, 0.1)
         )
+
+    def at(self, estimates: np.ndarray) -> np.ndarray:
+        return np.interp(estimates, self.estimates, self.factors)
 
 
 @dataclass
 class Intervals:
-    below: Side
-    above: Side
+    # Below the estimate, then above it.
+    sides: list[tuple[Side, Stretch]]
 
     @classmethod
     def fit(
@@ -74,24 +103,27 @@ class Intervals:
             [],
             np.ones(len(errors), bool),
         )
-        held_out = [folds == fold for fold in np.unique(folds)]
-        for overshoots in (-errors, errors):
+        held_out, below = [folds == fold for fold in np.unique(folds)], np.array(TAILS_BELOW)
+        for overshoots, tails in ((-errors, below), (errors, 1 - COVERAGE - below)):
             scores = np.empty(len(errors))
             for held in held_out:
                 scores[held] = overshoots[held] / Side.fit(
                     columns[~held], overshoots[~held], seed
                 ).reach(columns[held])
             for held in held_out:
-                covered[held] &= scores[held] <= _stretch(scores[~held])
-            sides.append(Side.fit(columns, overshoots, seed))
-            sides[-1].stretch = _stretch(scores)
-        return cls(*sides), covered
+                covered[held] &= scores[held] <= Stretch.fit(
+                    scores[~held], estimates[~held], tails
+                ).at(estimates[held])
+            sides.append(
+                (Side.fit(columns, overshoots, seed), Stretch.fit(scores, estimates, tails))
+            )
+        return cls(sides), covered
 
     def reaches(
         self, schema: Schema, matrix: np.ndarray, estimates: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
+    ) -> list[np.ndarray]:
         columns = _columns(schema, matrix, estimates)
-        return self.below.reach(columns), self.above.reach(columns)
+        return [side.reach(columns) * stretch.at(estimates) for side, stretch in self.sides]
 
 
 def _columns(schema: Schema, matrix: np.ndarray, estimates: np.ndarray) -> np.ndarray:
@@ -102,9 +134,3 @@ def _columns(schema: Schema, matrix: np.ndarray, estimates: np.ndarray) -> np.nd
     if "year_built" in schema.columns:
         derived.append(matrix[:, YEAR] - matrix[:, schema.columns["year_built"]])
     return np.column_stack([own, *derived]).astype("float32")
-
-
-def _stretch(scores: np.ndarray) -> float:
-    """The conformal quantile, which allows for how few scores there are."""
-    level = min((1 - TAIL) * (len(scores) + 1) / max(len(scores), 1), 1)
-    return max(float(np.quantile(scores, level)), 0.1) if len(scores) else 1
