@@ -13,9 +13,23 @@ TURN_DEGREES = 14
 LOTS_PER_ROW = 6
 BLOCK_METRES = (126, 68)
 STREET_METRES = 14
-_STREETS = (
-    "Alder Birch Cedar Elm Fir Hazel Juniper Larch Maple Oak Pine Rowan Spruce Willow Yew".split()
-)  # noqa: SIM905
+_STREETS = [
+    "Alder",
+    "Birch",
+    "Cedar",
+    "Elm",
+    "Fir",
+    "Hazel",
+    "Juniper",
+    "Larch",
+    "Maple",
+    "Oak",
+    "Pine",
+    "Rowan",
+    "Spruce",
+    "Willow",
+    "Yew",
+]
 
 
 def lay_out(count: int, rng: np.random.Generator) -> pd.DataFrame:

@@ -1,0 +1,25 @@
+PYTHON ?= python3
+PORT ?= 8000
+BIN := .venv/bin
+
+.PHONY: install demo test lint
+
+install: .venv/installed
+
+.venv/installed: pyproject.toml requirements.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --editable ".[demo,test,lint]"
+	touch $@
+
+demo: install
+	$(BIN)/parcelsight demo --port $(PORT)
+
+test: install
+	$(BIN)/python -m tests.prepare
+	$(BIN)/pytest
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports

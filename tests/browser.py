@@ -1,0 +1,43 @@
+import os
+import shutil
+from contextlib import contextmanager
+
+import pytest
+from playwright.sync_api import Error, sync_playwright
+
+
+def system_chromium():
+    return next(
+        filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
+    )
+
+
+@contextmanager
+def watched_page(origin):
+    """A page that fails the test on any script error or any request to another host."""
+    with sync_playwright() as playwright:
+        try:
+            browser = playwright.chromium.launch(
+                executable_path=system_chromium(), args=["--enable-unsafe-swiftshader"]
+            )
+        except Error as error:
+            if os.environ.get("CI"):
+                raise
+            pytest.skip(f"Chromium does not start: {error.message.splitlines()[0]}")
+        page, faults = browser.new_page(viewport={"width": 1280, "height": 800}), []
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+        page.on(
+            "request",
+            lambda sent: sent.url.startswith((origin, "blob:", "data:")) or faults.append(sent.url),
+        )
+        yield page
+        assert faults == []
+
+
+def log_in(page, url, username, password):
+    page.goto(url)
+    page.fill("[name=username]", username)
+    page.fill("[name=password]", password)
+    page.click("[type=submit]")

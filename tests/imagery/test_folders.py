@@ -1,0 +1,119 @@
+import numpy as np
+import pytest
+from PIL import Image
+
+from imagery.core.encoders import ENCODERS
+from imagery.core.weights import weights_file
+from imagery.models import Photo, Picture, Vector
+from imagery.services.vectors import load_pictures
+from parcels.models import Jurisdiction
+from parcelsight.errors import InputError, SetupError
+from tests.helpers import run
+from valuation.core.town.facades import draw_facade
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture
+def folder(tmp_path, write):
+    run("import_data", write("id,rooms\n12,1\n12-3,1\n007,1\nA B,1\n"))
+    (tmp_path / "photos").mkdir()
+    return tmp_path / "photos"
+
+
+def draw(folder, *names):
+    for seed, name in enumerate(names):
+        (folder / name).parent.mkdir(exist_ok=True)
+        draw_facade("A", 1, 100, np.random.default_rng(seed)).save(folder / name)
+
+
+def attached():
+    return {photo.source: photo.parcel.account for photo in Photo.objects.all()}
+
+
+def test_the_longest_id_that_starts_a_name_wins(folder):
+    names = {
+        "12.jpg": "12",
+        "12-3_front.JPG": "12-3",
+        "12front.png": "12",
+        "7 (2).webp": "007",
+        "A B/IMG_1.jpg": "A B",
+    }
+    draw(folder, *names, "123.jpg")
+    summary = run("import_photos", folder)
+    assert attached() == names
+    assert summary["skipped_files"][0]["files"] == "123.jpg"
+
+
+def test_a_corrupt_file_is_listed_and_the_rest_imported(folder):
+    draw(folder, "12.jpg", "007.jpg")
+    (folder / "007.jpg").write_bytes((folder / "007.jpg").read_bytes()[:2000])
+    summary = run("import_photos", folder)
+    assert (summary["read"], summary["added"], summary["skipped"]) == (2, 1, 1)
+    assert "damaged" in summary["skipped_files"][0]["reason"]
+    (folder / "12.jpg").unlink()
+    with pytest.raises(InputError, match="007.jpg: The picture is damaged"):
+        run("import_photos", folder)
+    assert attached() == {"12.jpg": "12"}
+
+
+def test_a_manifest_gives_ids_grades_and_dates_and_cannot_leave_the_folder(folder, write):
+    draw(folder, "x.jpg", "sub/y.jpg", "unlisted.jpg", "../outside.jpg")
+    manifest = write(
+        "File;ID;Grade;Taken\nX.JPG;7;Poor;31.01.2020\nsub\\y.jpg;12;;\n../outside.jpg;12;;\nx.jpg;99;;\n",
+        "m.csv",
+    )
+    summary = run("import_photos", folder, "--manifest", manifest)
+    assert attached() == {"x.jpg": "007", "sub/y.jpg": "12"}
+    assert (summary["skipped"], summary["not_in_manifest"]) == (2, 1)
+
+    assert (
+        run("import_photos", folder, "--manifest", write("file,id\nx.jpg,007\n", "m.csv"))[
+            "unchanged"
+        ]
+        == 1
+    )
+    kept = Photo.objects.get(source="x.jpg")
+    assert (kept.grade, str(kept.taken)) == ("C", "2020-01-31")
+
+
+def test_a_picture_is_stored_and_encoded_once_for_each_encoder(folder):
+    draw(folder, "12.jpg", "007.jpg")
+    (folder / "12-3.jpg").write_bytes((folder / "12.jpg").read_bytes())
+    run("import_photos", folder)
+    assert (Photo.objects.count(), Picture.objects.count()) == (3, 2)
+    assert run("extract_features")["encoded"] == 2
+    assert run("extract_features")["encoded"] == 0
+    assert run("extract_features", "--encoder=inception-v3")["encoded"] == 2
+    assert run("extract_features")["photo"]["encoder"] == "inception-v3"
+    assert Vector.objects.count() == 4
+    town = Jurisdiction.objects.get()
+    assert [
+        load_pictures(town, "photo", name).vectors.shape
+        for name in ("dinov2-small", "inception-v3")
+    ] == [(3, 768), (3, 2048)]
+
+
+def test_the_pretrained_encoder_finds_houses_more_alike_than_noise(folder):
+    draw(folder, "007.jpg", "12.jpg")
+    Image.fromarray(np.random.default_rng(0).integers(0, 255, (200, 200, 3), "uint8")).save(
+        folder / "12-3.jpg"
+    )
+    run("import_tiles", folder)
+    likeness = np.corrcoef(
+        load_pictures(Jurisdiction.objects.get(), "aerial", "dinov2-small-168").vectors
+    )
+    assert likeness[0, 1] > 0.6 > 0.4 > likeness[0, 2]
+
+
+def test_weights_in_a_folder_must_be_the_pinned_ones(tmp_path, monkeypatch):
+    encoder = ENCODERS["dinov2-small"]
+    real, local = weights_file(encoder), tmp_path / encoder.checkpoint / "model.safetensors"
+    local.parent.mkdir()
+    local.write_bytes(b"other weights")
+    monkeypatch.setenv("PARCELSIGHT_WEIGHTS", str(tmp_path))
+    with pytest.raises(SetupError, match="not the expected file"):
+        weights_file(encoder)
+    local.unlink()
+    local.symlink_to(real)
+    assert weights_file(encoder) == local

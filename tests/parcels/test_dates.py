@@ -1,0 +1,66 @@
+from datetime import date
+
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from parcels.core.dates import parse_dates
+from parcelsight.errors import InputError
+
+
+def parsed(*cells, order=None):
+    days, _ = parse_dates(pd.Series(cells, dtype="str", name="sold"), order)
+    return [None if pd.isna(day) else day.date() for day in days]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2014-10-13",
+        "20141013T000000",
+        "2014-10-13 23:30:00-08:00",
+        "2014-10-13T00:00:00.000",
+        "10/13/2014",
+        "10/13/2014 12:00:00 AM",
+        "13.10.2014",
+        "13-Oct-14",
+        "Monday, October 13th, 2014",
+        "13OCT2014:00:00:00",
+        "41925",
+        "1413158400000",
+    ],
+)
+def test_spellings(text):
+    assert parsed(text) == [date(2014, 10, 13)]
+
+
+def test_a_month_or_a_year_stands_in_its_middle():
+    assert parsed("2010-5", "2011") == [date(2010, 5, 15), date(2011, 7, 1)]
+    assert parsed("201405", "201311") == [date(2014, 5, 15), date(2013, 11, 15)]
+
+
+def test_the_column_decides_the_order():
+    assert parsed("01/02/2020", "25/12/2020")[0] == date(2020, 2, 1)
+    assert parsed("01/02/2020", "12/25/2020")[0] == date(2020, 1, 2)
+    assert parsed("960423", "980101") == [date(1996, 4, 23), date(1998, 1, 1)]
+
+
+def test_a_doubtful_order_names_both_readings():
+    with pytest.raises(InputError, match="--date-order mdy for 2020-01-02 or --date-order dmy"):
+        parsed("01/02/2020", "03/04/2020")
+    assert parsed("01/02/2020", order="dmy") == [date(2020, 2, 1)]
+
+
+@given(
+    st.lists(st.dates(date(1950, 1, 1), date(2024, 12, 31))),
+    st.sampled_from(["%Y-%m-%d", "%m/%d/%Y", "%d.%m.%Y", "%d %B %Y", "%b %d, %Y", "%Y%m%d"]),
+)
+def test_any_column_reads_back(days, spelling):
+    days = [*days, date(1999, 12, 31)]
+    assert parsed(*(day.strftime(spelling) for day in days)) == days
+
+
+@given(st.text(st.sampled_from("0123456789/.-: Tmay٣²"), max_size=30))
+def test_any_text_is_a_date_or_none(text):
+    assert isinstance(parsed(text, order="mdy")[0], date | None)

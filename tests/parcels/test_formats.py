@@ -1,0 +1,167 @@
+"""Every kind of file gives the same parcels."""
+
+import json
+import zipfile
+
+import geopandas
+import pandas as pd
+import pytest
+import shapely
+from django.db import connection
+
+from parcels.models import Assessment, Parcel, Sale
+from parcelsight.errors import InputError
+from tests.helpers import run
+
+pytestmark = [pytest.mark.django_db, pytest.mark.filterwarnings("ignore")]
+
+
+@pytest.fixture
+def roll():
+    """In New York's state-plane feet."""
+    facts = {
+        "PIN": ["007", "008"],
+        "SITUS": ["Café Row", "Elm"],
+        "YR_BUILT": [1950, 1960],
+        "SALE_PRICE": [250000.0, 300000.0],
+    }
+    shapes = [shapely.box(x, 200000, x + 100, 200100) for x in (1000000, 1000100)]
+    return geopandas.GeoDataFrame(
+        facts | {"SALE_DATE": pd.to_datetime(["2020-01-02", "2021-03-04"])},
+        geometry=shapes,
+        crs=2263,
+    )
+
+
+def assert_stored(with_outlines=True):
+    assert list(Parcel.objects.order_by("account").values_list("account", "address")) == [
+        ("007", "Café Row"),
+        ("008", "Elm"),
+    ]
+    assert sorted(Assessment.objects.values_list("year_built", flat=True)) == [1950, 1960]
+    assert sorted(map(str, Sale.objects.all())) == [
+        "250,000 on 2020-01-02",
+        "300,000 on 2021-03-04",
+    ]
+    first = Parcel.objects.get(account="007")
+    if with_outlines:
+        assert first.geometry.dims == 2
+        assert (first.longitude, first.latitude) == pytest.approx((-73.94301, 40.71576), abs=1e-4)
+
+
+def zipped(folder, name="roll.zip"):
+    files = [path for path in folder.rglob("*") if path.is_file()]
+    with zipfile.ZipFile(folder / name, "w") as archive:
+        for path in files:
+            archive.write(path, path.relative_to(folder))
+        archive.writestr("README.txt", "About this export")
+    return folder / name
+
+
+@pytest.mark.parametrize("suffix", ["gpkg", "geojson", "shp", "gdb"])
+@pytest.mark.parametrize("in_zip", [False, True])
+def test_gis_files(tmp_path, roll, suffix, in_zip):
+    path = tmp_path / f"roll.{suffix}"
+    roll.to_file(path, driver="OpenFileGDB" if suffix == "gdb" else None)
+    run("import_data", zipped(tmp_path) if in_zip else path)
+    assert_stored()
+
+
+def test_geoparquet_and_parquet(tmp_path, roll):
+    pd.DataFrame(roll.drop(columns="geometry")).to_parquet(tmp_path / "plain.parquet")
+    run("import_data", tmp_path / "plain.parquet")
+    assert_stored(with_outlines=False)
+    roll.to_parquet(tmp_path / "geo.parquet")
+    run("import_data", tmp_path / "geo.parquet")
+    assert_stored()
+
+
+def test_a_lone_dbf(tmp_path, roll):
+    roll.to_file(tmp_path / "roll.shp")
+    for suffix in ("shp", "shx", "prj"):
+        (tmp_path / f"roll.{suffix}").unlink()
+    run("import_data", tmp_path / "roll.dbf")
+    assert_stored(with_outlines=False)
+
+
+def test_a_workbook_with_a_title_and_a_sheet_of_notes(tmp_path, roll):
+    with pd.ExcelWriter(tmp_path / "roll.xlsx", engine="xlsxwriter") as book:
+        pd.DataFrame({"Exported on Monday": []}).to_excel(book, sheet_name="Notes", index=False)
+        roll.drop(columns="geometry").to_excel(book, sheet_name="Roll", index=False, startrow=2)
+        book.sheets["Roll"].write(0, 0, "Town roll")
+    run("import_data", tmp_path / "roll.xlsx")
+    assert_stored(with_outlines=False)
+
+
+def test_wkt_and_wkb_columns(write, roll):
+    plain = pd.DataFrame(roll.drop(columns="geometry"))
+    run(
+        "import_data",
+        write(plain.assign(the_geom=roll.to_crs(4326).geometry.to_wkt(rounding_precision=8))),
+    )
+    assert_stored()
+    Parcel.objects.update(geometry=None)
+    run(
+        "import_data",
+        write(
+            plain.assign(
+                shape=shapely.to_wkb(
+                    shapely.set_srid(roll.geometry.array, 2263), hex=True, include_srid=True
+                )
+            )
+        ),
+    )
+    assert_stored()
+
+
+def test_several_layers_ask_for_one(tmp_path, roll):
+    for layer in ("roads", "parcels"):
+        roll.to_file(tmp_path / "all.gpkg", layer=layer)
+    with pytest.raises(InputError, match=r"roads, parcels.*--layer"):
+        run("import_data", tmp_path / "all.gpkg")
+    run("import_data", zipped(tmp_path), "--layer", "Parcels")
+    assert_stored()
+
+
+def test_a_shapefile_without_its_prj_is_never_placed(tmp_path, roll):
+    roll.to_file(tmp_path / "roll.shp")
+    (tmp_path / "roll.prj").unlink()
+    with pytest.raises(InputError, match=r"\.prj.*--crs"):
+        run("import_data", tmp_path / "roll.shp")
+    run("import_data", tmp_path / "roll.shp", "--crs", "EPSG:2263")
+    assert_stored()
+
+
+@pytest.mark.parametrize("suffix", ["gpkg", "geojson", "shp", "dbf", "xlsx", "parquet", "zip"])
+def test_a_file_that_points_to_another_is_not_followed(write, suffix):
+    other = write("id,price\nsecret,5000\n", "other.csv")
+    pointer = f'<OGRVRTDataSource><OGRVRTLayer name="other"><SrcDataSource>{other}</SrcDataSource></OGRVRTLayer></OGRVRTDataSource>'
+    with pytest.raises(InputError, match=f"roll.{suffix}"):
+        run("import_data", write(pointer, f"roll.{suffix}"))
+
+
+def test_a_table_in_another_postgis(roll):
+    import psycopg
+
+    parameters = {
+        key: value
+        for key, value in connection.get_connection_params().items()
+        if key in ("host", "port", "user", "password", "dbname")
+    }
+    with psycopg.connect(**parameters, autocommit=True) as office:
+        office.execute(
+            'CREATE SCHEMA office; CREATE TABLE office."Roll" (pin text, situs text, yr_built int, sale_price numeric, sale_date date, shape geometry(Polygon, 2263))'
+        )
+        try:
+            office.cursor().executemany(
+                'INSERT INTO office."Roll" VALUES (%s, %s, %s, %s, %s, %s)',
+                roll.to_wkt().to_numpy().tolist(),
+            )
+            address = "postgresql://{user}:{password}@/{dbname}?host={host}&port={port}".format(
+                **{"password": "hush"} | parameters
+            )
+            summary = run("import_data", address, "--layer", "office.roll")
+        finally:
+            office.execute("DROP SCHEMA office CASCADE")
+    assert_stored()
+    assert "hush" not in json.dumps(summary)

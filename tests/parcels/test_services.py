@@ -1,0 +1,206 @@
+"""ArcGIS and Socrata, as local servers that misbehave the ways real ones do."""
+
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from urllib.parse import parse_qsl, urlsplit
+
+import pytest
+
+from parcels.core.sources import web
+from parcels.models import Import, Parcel, Sale
+from parcelsight.errors import InputError
+from tests.helpers import run
+
+pytestmark = pytest.mark.django_db
+COUNT, PAGE = 25, 10
+LAYER = "/arcgis/rest/services/Roll/FeatureServer"
+
+
+@pytest.fixture
+def serve(monkeypatch):
+    """Starts a server for a function from path and query to an answer, or to a status and one."""
+    monkeypatch.setattr(web, "FIRST_WAIT_SECONDS", 0)
+    servers = []
+
+    def start(respond):
+        class Handler(BaseHTTPRequestHandler):
+            def do_GET(self):
+                address, sent = (
+                    urlsplit(self.path),
+                    self.rfile.read(int(self.headers.get("Content-Length", 0))),
+                )
+                query = (
+                    dict(parse_qsl(address.query))
+                    | json.loads(sent or "{}")
+                    | {"app token": self.headers["X-App-Token"]}
+                )
+                answer = respond(address.path, query)
+                status, body = answer if isinstance(answer, tuple) else (200, answer)
+                self.send_response(status)
+                self.end_headers()
+                self.wfile.write(body if isinstance(body, bytes) else json.dumps(body).encode())
+
+            do_POST = do_GET
+
+            def log_message(self, *args):
+                pass
+
+        servers.append(HTTPServer(("127.0.0.1", 0), Handler))
+        threading.Thread(target=servers[-1].serve_forever, args=[0.01]).start()
+        return f"http://127.0.0.1:{servers[-1].server_port}"
+
+    yield start
+    for server in servers:
+        server.shutdown()
+        server.server_close()
+
+
+def feature(number):
+    x = -93 + number / 1000
+    shell = [[x, 42], [x, 42.0009], [x + 0.0009, 42.0009], [x + 0.0009, 42], [x, 42]]
+    hole = [
+        [x + 0.0001, 42.0001],
+        [x + 0.0002, 42.0001],
+        [x + 0.0002, 42.0002],
+        [x + 0.0001, 42.0001],
+    ]
+    attributes = {
+        "OBJECTID": number,
+        "PIN": f"{number:04d}",
+        "SALE_PRICE": 100000 + 1000 * number,
+        "SALE_DATE": 1413158400000,
+    }
+    return {"attributes": attributes, "geometry": {"rings": [shell, hole]} if number != 5 else None}
+
+
+def arcgis(pages=True, trim=lambda offset, page: page):
+    features = [feature(number) for number in range(1, COUNT + 1)]
+
+    def respond(path, query):
+        if path == LAYER:
+            return {"layers": [{"id": 3, "name": "Parcels"}]}
+        if path == f"{LAYER}/3":
+            fields = [
+                {"name": "OBJECTID", "type": "esriFieldTypeOID"},
+                {"name": "SALE_DATE", "type": "esriFieldTypeDate"},
+            ]
+            paging = {
+                "advancedQueryCapabilities": {"supportsPagination": pages},
+                "maxRecordCount": PAGE,
+            }
+            return {"fields": fields, "geometryType": "esriGeometryPolygon", **paging}
+        if "returnCountOnly" in query:
+            return {"count": COUNT}
+        if "returnIdsOnly" in query:
+            return {"objectIds": list(range(COUNT, 0, -1))}
+        if "objectIds" in query:
+            return {
+                "features": [features[int(number) - 1] for number in query["objectIds"].split(",")][
+                    :7
+                ]
+            }
+        if not pages or query.get("orderByFields") != "OBJECTID":
+            return {"error": {"code": 400, "message": "Pagination is not supported."}}
+        offset = int(query["resultOffset"])
+        return {
+            "features": trim(offset, features[offset : offset + PAGE]),
+            "exceededTransferLimit": offset + PAGE < COUNT,
+        }
+
+    return respond
+
+
+def flaky(respond):
+    troubles = [
+        (503, b"busy"),
+        {"error": {"code": 500, "message": "Timeout"}},
+        b"<html>Gateway",
+        (429, b""),
+    ]
+    calls = iter(range(1000))
+    return lambda path, query: (
+        troubles[n % 5] if (n := next(calls)) % 5 < 4 else respond(path, query)
+    )
+
+
+@pytest.mark.parametrize(
+    "respond",
+    [
+        arcgis(),
+        arcgis(pages=False),
+        arcgis(trim=lambda offset, page: page[:4]),
+        arcgis(trim=lambda offset, page: page if offset != PAGE else []),
+        flaky(arcgis()),
+    ],
+    ids=["plain", "no paging", "short pages", "an empty page", "passing errors"],
+)
+def test_every_arcgis_row_arrives_once(serve, respond):
+    summary = run("import_data", f"{serve(respond)}{LAYER}?token=hush")
+    assert (summary["read"], summary["added"], summary["stored"]["located"]) == (
+        COUNT,
+        COUNT,
+        COUNT - 1,
+    )
+    assert Parcel.objects.get(account="0006").geometry.num_interior_rings == 1
+    assert Parcel.objects.get(account="0005").geometry is None
+    assert {str(sale.date) for sale in Sale.objects.all()} == {"2014-10-13"}
+    assert "hush" not in json.dumps(list(Import.objects.values()), default=str)
+
+
+def test_an_arcgis_error_with_status_200_stops_the_import(serve):
+    address = serve(lambda path, query: {"error": {"code": 499, "message": "Token Required"}})
+    with pytest.raises(InputError, match="Token Required"):
+        run("import_data", f"{address}{LAYER}/3")
+
+
+def test_a_server_that_keeps_failing_stores_nothing(serve):
+    working = arcgis()
+    address = serve(
+        lambda path, query: (
+            (500, b"") if query.get("resultOffset") == "20" else working(path, query)
+        )
+    )
+    with pytest.raises(InputError, match="failed 6 times"):
+        run("import_data", f"{address}{LAYER}/3/query")
+    assert not Parcel.objects.exists()
+
+
+def socrata(path, query):
+    rows = [
+        {"pin": f"{n:04d}", "location": {"type": "Point", "coordinates": [-93, 42 + n / 1000]}}
+        for n in range(COUNT)
+    ]
+    rows[-1]["sale_price"] = "250000"
+    if path == "/api/v3/views/abcd-1234/query.json":
+        start = (query["page"]["pageNumber"] - 1) * PAGE
+        return (
+            rows[start : start + PAGE]
+            if query["app token"] == "hush"
+            else (403, {"message": "Token needed"})
+        )
+    if path != "/resource/abcd-1234.json" or query["$order"] != ":id":
+        return 404, {"error": True, "message": "Not found"}
+    return rows[int(query["$offset"]) :][:PAGE]
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "/resource/abcd-1234.json",
+        "/Housing/Sales/abcd-1234/about_data",
+        "/api/v3/views/abcd-1234/query.json?$$app_token=hush",
+    ],
+)
+def test_every_socrata_row_arrives_once(serve, path):
+    summary = run("import_data", serve(flaky(socrata)) + path)
+    assert (summary["added"], summary["stored"]["located"], summary["stored"]["sales"]) == (
+        COUNT,
+        COUNT,
+        1,
+    )
+
+
+def test_a_socrata_server_that_ignores_the_offset_is_not_followed_forever(serve):
+    with pytest.raises(InputError, match="does not page"):
+        run("import_data", serve(lambda path, query: [{"pin": "1"}]) + "/resource/abcd-1234.json")

@@ -1,0 +1,124 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.helpers import exported, run
+from tests.samples import as_sales, sales_table
+from valuation.core.discount.cost import fit_cost_discount
+from valuation.core.discount.market import fit_market_discount
+from valuation.core.town.market import CONDITION_DISCOUNTS, YEARLY_DISCOUNT, generate_town
+from valuation.services.demo import TOWN_SEED, load_town
+
+PLANTED = {"B against A": CONDITION_DISCOUNTS["B"], "C against A": CONDITION_DISCOUNTS["C"]}
+
+
+@pytest.mark.django_db
+@pytest.mark.parametrize("basis", ["cost", "market"])
+def test_the_planted_discounts_lie_within_their_intervals(tmp_path, basis):
+    load_town("town", tmp_path, 3000, pictures=False)
+    effects = {row["effect"]: row for row in run("train_discount", "--basis", basis)["effects"]}
+    for name, planted in PLANTED.items():
+        assert effects[name]["low"] <= planted <= effects[name]["high"]
+        assert effects[name]["high"] - effects[name]["low"] < 0.06
+    assert effects["ten more years"]["discount"] == pytest.approx(10 * YEARLY_DISCOUNT, rel=0.2)
+
+    run("estimate")
+    figures, truth = exported(tmp_path), generate_town(3000, TOWN_SEED).set_index("id")
+    assert set(figures["discount_basis"]) == {basis}
+    assert (figures["discount"] - truth["discount"])[
+        figures["condition"].notna()
+    ].abs().median() < 0.03
+
+
+@pytest.mark.django_db
+def test_the_published_regression_has_the_remaining_share_as_its_response(tmp_path):
+    load_town("town", tmp_path, 600, pictures=False)
+    recorded = run("train_discount")["published_regression"]["recorded"]
+    terms = {row["term"]: row["coefficient"] for row in recorded["terms"]}
+    assert [terms[name] for name in ("year built", "B", "C")] == pytest.approx(
+        [0.004, -0.08, -0.22], rel=0.1
+    )
+    assert recorded["sigma"] == pytest.approx(0.03, rel=0.1)
+
+
+def market(table, share=0.7):
+    sales = as_sales(table)
+    return fit_market_discount(sales.assign(age=2022 - sales["year_built"]), (), share, 0)
+
+
+def test_a_premium_for_old_houses_gives_zero_and_says_why():
+    table = sales_table()
+    model, _, account = market(
+        table.assign(year_built=3944 - table["year_built"], condition=6 - table["condition"])
+    )
+    assert model.discounts(np.array([0, 90]), np.array([0.5, 2.5])).tolist() == [0, 0]
+    assert "no loss with age" in account["notes"][0]
+
+
+def test_old_houses_in_dear_places_still_show_their_loss():
+    table = sales_table(1500)
+    east = (table["lon"] - table["lon"].min()) / np.ptp(table["lon"])
+    older = (50 * east).round()
+    table = table.assign(
+        year_built=table["year_built"] - older, price=table["price"] * np.exp(east - 0.003 * older)
+    )
+    assert table["year_built"].corr(table["price"]) < 0
+    model, _, _ = market(table)
+    assert np.diff(model.discounts(np.array([20, 100]), np.array([1.5, 1.5]))) > 0.12
+
+
+def test_a_smaller_building_share_means_a_larger_discount():
+    fits = [market(sales_table(), share) for share in (0.9, 0.5)]
+    low, high = (model.discounts(np.array([50]), np.array([1.5])) for model, _, _ in fits)
+    assert high > 1.25 * low
+    assert fits[0][2]["building_share_from"] == "the jurisdiction's setting"
+
+
+def buildings(remaining, count=400, seed=0):
+    rng = np.random.default_rng(seed)
+    frame = pd.DataFrame(
+        {
+            "id": np.arange(count).astype("str"),
+            "age": rng.integers(0, 150, count),
+            "wear": rng.choice([0.5, 1.5, 2.5], count),
+        }
+    )
+    return frame.assign(property_class=rng.choice(["house", "trailer"], count), remaining=remaining)
+
+
+def test_the_cost_discount_bends_with_age_and_differs_by_class():
+    model, _, scores = fit_cost_discount(
+        buildings(
+            lambda b: (
+                1 - np.minimum(b["age"], 50) / np.where(b["property_class"] == "house", 150, 60)
+            ),
+            1000,
+        ),
+        0,
+    )
+    assert scores["r2"] > 0.97
+    houses = pd.DataFrame({"age": [25, 70, 140], "wear": 1.5, "property_class": "House"})
+    assert model.for_parcels(houses) == pytest.approx([1 / 6, 1 / 3, 1 / 3], abs=0.02)
+
+
+@settings(max_examples=10)
+@given(st.integers(0, 10**6), st.floats(-0.01, 0.01), st.floats(-0.3, 0.3))
+def test_no_roll_makes_the_discount_fall_or_leave_its_range(seed, yearly, by_wear):
+    noise = np.random.default_rng(seed).normal(0, 0.1, 100)
+    model, _, _ = fit_cost_discount(
+        buildings(
+            lambda b: (0.6 + yearly * (b["age"] - 75) + by_wear * (b["wear"] - 1.5) + noise).clip(
+                0.01, 1
+            ),
+            100,
+            seed,
+        ),
+        0,
+    )
+    grid = np.array(
+        [model.discounts(np.arange(300), np.full(300, wear)) for wear in (0.1, 0.9, 1.5, 2.9)]
+    )
+    assert min(np.diff(grid, axis=0).min(), np.diff(grid, axis=1).min()) >= -1e-12
+    assert 0 <= grid.min() <= grid.max() <= 1

@@ -1,0 +1,80 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.samples import as_sales, sales_table
+from valuation.core.price.screening import screen_attributes
+
+SALES = sales_table()
+PRICE, AREA, NOISE = (
+    SALES["price"],
+    SALES["living_area"],
+    np.random.default_rng(1).lognormal(0, 0.12, len(SALES)),
+)
+
+
+def left_out(**columns):
+    sales = as_sales(SALES.assign(**columns))
+    return {
+        name.removeprefix("attribute:"): why
+        for name, why in screen_attributes(sales, sales).items()
+    }
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "Price per sqft",
+        "PPSF",
+        "Prior Assessed Value",
+        "Annual Tax",
+        "Mortgage",
+        "Sale Type",
+        "OBJECTID",
+    ],
+)
+def test_names_that_give_the_price_away(name):
+    assert len(left_out(**{name: np.arange(len(SALES)) % 7})) == 1
+
+
+@pytest.mark.parametrize(
+    ("column", "reason"),
+    [
+        (PRICE * 0.35 * NOISE, "assessed value"),
+        (np.log(PRICE), "too closely"),
+        (1e9 / PRICE, "too closely"),
+        (PRICE / AREA, "per area"),
+        (
+            pd.qcut(PRICE, 8)
+            .map(lambda band: f"{band.left // 1000:.0f}-{band.right // 1000:.0f}k")
+            .astype("str"),
+            "too closely",
+        ),
+        (np.random.default_rng(0).permutation(len(SALES)) + 500, "identifies"),
+        (SALES["date"].str[:4].astype(int) - 2000, "when the parcel sold"),
+        (SALES["date"], "a date"),
+    ],
+)
+def test_contents_that_give_the_price_away_under_any_name(column, reason):
+    assert reason in left_out(x17=column)["x17"]
+
+
+def test_honest_attributes_stay():
+    quality = (np.log(PRICE / AREA) * 6 + 8 * NOISE).round()
+    assert (
+        left_out(
+            gross_area=(AREA * 1.3 * NOISE).round(),
+            quality=quality,
+            tax_district=PRICE.index % 4,
+            valley_view=PRICE.index % 2,
+        )
+        == {}
+    )
+
+
+def test_a_column_that_only_sold_parcels_have():
+    sales = as_sales(SALES.assign(x17=SALES.index % 3))
+    unsold = sales.assign(parcel=sales["parcel"] + 1000, **{"attribute:x17": np.nan})
+    assert screen_attributes(sales, pd.concat([sales, unsold])) == {
+        "attribute:x17": "Only sold parcels have it."
+    }
