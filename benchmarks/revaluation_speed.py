@@ -1,4 +1,4 @@
-"""CPU time from King County's file to estimates. Arguments, if any, are a rival's command to time too."""
+"""CPU time from King County's file to estimates. Any arguments are a rival's command."""
 
 import subprocess
 import sys

@@ -8,7 +8,7 @@ from parcelsight.errors import ParcelsightError
 
 
 def main() -> None:
-    # Commands make millions of long-lived objects, which the collector would rescan again and again.
+    # Commands make millions of long-lived objects, which the collector would keep rescanning.
     gc.set_threshold(200_000)
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "parcelsight.settings")
     from django.core.management import execute_from_command_line

@@ -26,7 +26,7 @@ class RunAdmin(ScopedAdmin):
         "published",
         "frozen",
     ]
-    fields = [*list_display[1:], "condition_model", "price_model", "discount_model"]
+    exclude = ["detail_zoom", "map_facts"]
     ordering = ["-id"]
     actions = ["publish", "freeze"]
 

@@ -1,5 +1,7 @@
 """The map page."""
 
+from typing import Any
+
 from django.contrib import admin
 from django.contrib.admin.views.decorators import staff_member_required
 from django.db.models import Max, Min
@@ -41,7 +43,7 @@ def map_page(request: HttpRequest, slug: str) -> HttpResponse:
     return render(request, "valuation/map.html", context)
 
 
-def _facts_without_run(jurisdiction: Jurisdiction) -> dict[str, object]:
+def _facts_without_run(jurisdiction: Jurisdiction) -> dict[str, Any]:
     edges = jurisdiction.parcels.aggregate(
         west=Min("longitude"), south=Min("latitude"), east=Max("longitude"), north=Max("latitude")
     )

@@ -67,7 +67,8 @@ def train_grader(photos: Pictures, method: str, seed: int) -> tuple[ConditionMod
     if len(grades) < 2:
         raise NotEnoughDataError(
             f"Grading needs photos of {FEWEST_BUILDINGS} buildings in each of two grades, and "
-            f"{photos.shown['grade'].count()} photos have a grade. Give grades in the manifest of import_photos."
+            f"{photos.shown['grade'].count()} photos have a grade. Give grades in the manifest of "
+            "import_photos."
         )
     is_graded = photos.shown["grade"].isin(grades)
     graded, buildings = photos.where(is_graded), buildings_of(photos.shown)[is_graded]

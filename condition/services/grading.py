@@ -13,7 +13,7 @@ from parcelsight.database.frames import read_frame
 
 
 def photo_grades(jurisdiction: Jurisdiction, record: ConditionModelRecord | None) -> pd.DataFrame:
-    """By parcel with a photo: when it was last `photographed`, and its given and predicted grades."""
+    """By parcel with a photo: when last `photographed`, and its given and predicted grades."""
     shown = read_frame(
         Photo.objects.filter(parcel__jurisdiction=jurisdiction), "parcel", "taken", "grade"
     )

@@ -36,7 +36,7 @@ def picture_files(folder: Path) -> list[str]:
 
 
 def match_by_name(files: list[str], stored: pd.Series) -> pd.DataFrame:
-    """`file`, `id` and `problem`. The longest id that starts a name wins, else the folder's name."""
+    """`file`, `id` and `problem`. The longest id that starts a name wins, else the folder's."""
     paths = [PurePosixPath(file) for file in files]
     starts = pd.Series([[p.stem[: end.start()] for end in _ID_END.finditer(p.stem)] for p in paths])
     by_name = match_ids(starts.explode().astype("str"), stored).groupby(level=0).last()

@@ -85,7 +85,8 @@ class _Sheet:
         with _open(self.path) as dataset:
             if dataset.crs is None:
                 raise InputError(
-                    f"{self.path.name} does not say where it lies. Export it with its coordinate system."
+                    f"{self.path.name} does not say where it lies. Export it with its coordinate "
+                    "system."
                 )
             x, y = _to_crs(dataset.crs.to_wkt()).transform(*corners)
             with np.errstate(invalid="ignore"):

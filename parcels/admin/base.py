@@ -58,7 +58,7 @@ class ScopedAdmin(admin.ModelAdmin):
         permitted = permitted_jurisdictions(request.user, role)
         if obj is None:
             return getattr(request.user, "is_superuser", False) or permitted.exists()
-        owner = reduce(getattr, self.jurisdiction_path.split("__"), obj)
+        owner: Any = reduce(getattr, self.jurisdiction_path.split("__"), obj)
         return permitted.filter(pk=getattr(owner, "pk", owner)).exists()
 
 
@@ -78,7 +78,7 @@ class ReadOnlyInline(admin.TabularInline):
 
 class TrainedModelAdmin(ScopedAdmin):
     list_display = ["__str__", "jurisdiction", "method", "created", "report_link"]
-    fields = readonly_fields = [
+    fields = readonly_fields = (
         "jurisdiction",
         "method",
         "report_link",
@@ -87,7 +87,7 @@ class TrainedModelAdmin(ScopedAdmin):
         "seed",
         "input_digest",
         "created",
-    ]
+    )
 
     def get_urls(self) -> list[URLPattern]:
         view = self.admin_site.admin_view(self.report_view)

@@ -29,7 +29,7 @@ class SaleInline(ReadOnlyInline):
     model = SaleListing
     verbose_name_plural = "sales"
     ordering = ["-date"]
-    fields = readonly_fields = ["sale", "deed", "verdict"]
+    fields = readonly_fields = ("sale", "deed", "verdict")
 
     def verdict(self, listing: SaleListing) -> str:
         sale = listing.sale

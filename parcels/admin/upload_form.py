@@ -18,7 +18,8 @@ class UploadForm(forms.Form):
     jurisdiction = forms.SlugField(max_length=50, help_text="Its slug, such as king-county.")
     file = forms.FileField(
         required=False,
-        help_text="CSV, Excel, Parquet, GeoJSON, GeoPackage or DBF. Zip a shapefile or a geodatabase.",
+        help_text="CSV, Excel, Parquet, GeoJSON, GeoPackage or DBF. Zip a shapefile or a "
+        "geodatabase.",
     )
     # Names the file that an earlier preview has kept, so that it need not be sent again.
     kept = forms.CharField(required=False, widget=forms.HiddenInput)

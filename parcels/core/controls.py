@@ -44,12 +44,20 @@ def curve(values: pd.Series, knots: int) -> np.ndarray:
     return np.column_stack([filled, values.isna(), *(np.maximum(filled - b, 0) for b in bends)])
 
 
-def remove_controls(values: np.ndarray, controls: np.ndarray) -> tuple[np.ndarray, int]:
-    """What the controls leave unexplained, and how many degrees of freedom they use."""
-    strengths, directions = np.linalg.eigh(controls.T @ controls)
-    real = strengths > strengths[-1] * 1e-10
-    basis = directions[:, real] / np.sqrt(strengths[real])
-    return values - controls @ (basis @ (basis.T @ (controls.T @ values))), int(real.sum())
+class Controls:
+    """Least squares on one set of columns, for any number of responses."""
+
+    def __init__(self, columns: np.ndarray) -> None:
+        strengths, directions = np.linalg.eigh(columns.T @ columns)
+        real = strengths > strengths[-1] * 1e-10
+        self.basis = columns @ (directions[:, real] / np.sqrt(strengths[real]))
+        self.rank = int(real.sum())
+
+    def explained(self, values: np.ndarray) -> np.ndarray:
+        return self.basis @ (self.basis.T @ values)
+
+    def unexplained(self, values: np.ndarray) -> np.ndarray:
+        return values - self.explained(values)
 
 
 def spread_bumps(places: np.ndarray, per_bump: int, most: int) -> tuple[np.ndarray, np.ndarray]:

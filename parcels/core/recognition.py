@@ -22,6 +22,7 @@ _NUMERIC_ROLES = {*NUMBER_FACTS, "price", "x", "y", "roll_year"}
 _DECISIVE_ROLES = {"id", "price", "date", "condition"}
 # A table with none of these is a map, not a roll.
 _ROLL_ROLES = {"price", "year_built", "living_area", "total_value", "land_value", "condition"}
+_ID_HINT = re.compile(r"((?<!pa)(?<!b)(?<!val)(?<!gr)id|no|nr|num|number|key|ref|code)$")
 _EARLIER_SALE = re.compile(r"prior|prev|earlier|\d")
 _ROW_COUNTER = re.compile(
     r"(ogc)?fid|objectid\d*|oid|gid|index|rownames?|order|column\d+|unnamed\d+"
@@ -93,7 +94,7 @@ class _Search:
     def unusual_id(self) -> list[str]:
         """A column of codes that all differ is the id if its name hints so, and else a doubt."""
         codes = [name for name in self.free if self._is_code(name)]
-        hinted = [n for n in codes if re.search(r"(id|no|nr|num|number|key|ref|code)$", squash(n))]
+        hinted = [n for n in codes if _ID_HINT.search(squash(n))]
         if len(hinted) == 1:
             return hinted
         if codes and len(self.table.cells) >= 5:
@@ -105,13 +106,13 @@ class _Search:
         if not columns.get("date"):
             # Prices numbered 1, 2, 3 have dates numbered alike.
             twin = self.table.find_column(squash(columns["price"][0]).replace("price", "date"))
-            if twin not in self.free:
+            if twin is None or twin not in self.free:
                 return
             columns["date"] = [twin]
         for name in self.free:
             stem = squash(name)
             twin = self.table.find_column(stem.replace("price", "date"))
-            if "price" in stem and _EARLIER_SALE.search(stem) and twin in self.free:
+            if "price" in stem and _EARLIER_SALE.search(stem) and twin and twin in self.free:
                 before = re.sub(r"(sale)?price.*", "", stem)
                 deeds = [
                     other
@@ -174,7 +175,7 @@ class _Search:
         lengths = sample.str.len()
         if self._share(name, r"\d+") == 1:
             # Money and areas vary in length and are seldom this long.
-            hinted = bool(re.search(r"(id|no|nr|num|number)$", squash(name)))
+            hinted = bool(_ID_HINT.search(squash(name)))
             return hinted or (lengths.nunique() == 1 and lengths.iloc[0] >= 8)
         return (
             self._share(name, r"[\w./-]*\d[\w./-]*") == 1

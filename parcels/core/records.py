@@ -206,7 +206,8 @@ class _Reader:
         unread = cells[cells.notna() & values.isna()]
         if len(unread) > max(cells.count() / 2, 2) and (role != "price" or not values.count()):
             raise InputError(
-                f"Column {cells.name!r} should give the {role}, but {str(unread.iloc[0])[:40]!r} in row "
+                f"Column {cells.name!r} should give the {role}, but {str(unread.iloc[0])[:40]!r} "
+                "in row "
                 f"{unread.index[0]} is not {kind}, nor are most others. Name the right column "
                 f"with --column {role}=NAME, or none with --column {role}=."
             )

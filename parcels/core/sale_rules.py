@@ -30,7 +30,10 @@ REASONS = {
     "multi_parcel": "One deed covers several parcels.",
     "duplicate": "The same transfer is listed again.",
     "conflict": "The parcel has another price on the same day.",
-    "likely_multi_parcel": "Neighbouring parcels share this date and unusual price, so it is likely a multi-parcel sale.",
+    "likely_multi_parcel": (
+        "Neighbouring parcels share this date and unusual price, so it is "
+        "likely a multi-parcel sale."
+    ),
     "outlier": "The price is far from those of similar parcels and is held for review.",
 }
 

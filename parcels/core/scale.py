@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from statistics import fmean
 from typing import Any
 
 import pandas as pd
@@ -113,8 +114,8 @@ def _best_first(scale: Scale) -> Scale:
     """People write "A=4,5" although 5 is the better grade."""
     keys = {grade: grade_key(grade) for grades in scale.values() for grade in grades}
     if all(re.fullmatch(r"[0-9]+(\.[0-9]+)?", key) for key in keys.values()):
-        firsts = [float(keys[grades[0]]) for grades in scale.values()]
-        sign = -1 if firsts[0] > firsts[-1] else 1
+        means = [fmean(float(keys[grade]) for grade in grades) for grades in scale.values()]
+        sign = -1 if means[0] > means[-1] else 1
         order: dict[str, Any] = {grade: sign * float(key) for grade, key in keys.items()}
     elif all(key in _WORD_RANKS for key in keys.values()):
         order = {grade: _WORD_RANKS[key] for grade, key in keys.items()}

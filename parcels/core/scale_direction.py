@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from parcels.core.controls import curve, price_controls, remove_controls
+from parcels.core.controls import Controls, curve, price_controls
 from parcels.core.scale import Scale, grade_key
 
 FEWEST_SALES = 30
@@ -24,10 +24,7 @@ def infer_scale(grades: pd.Series, sales: pd.DataFrame) -> Scale:
         return {}
     wear = -np.sign(evidence) * steps.dropna()
     distinct = wear.groupby(grades.map(grade_key, na_action="ignore")).first().sort_values()
-    if len(distinct) == 3:
-        normal = distinct.iloc[1]
-    else:
-        normal = wear.quantile(0.5, interpolation="nearest")
+    normal = (distinct if len(distinct) == 3 else wear).quantile(0.5, interpolation="nearest")
     # On a long scale whose grades are well spread, one step is too narrow for "normal".
     reach = 0 if (wear == normal).mean() >= 0.3 or len(distinct) < 7 else np.ptp(distinct) / 8
     parts = {
@@ -55,8 +52,11 @@ def _evidence(sales: pd.DataFrame) -> float:
     if len(sales) < FEWEST_SALES:
         return 0
     sales = sales.sample(min(len(sales), MOST_SALES), random_state=0)
-    controls = np.hstack([price_controls(sales), curve(sales["year_built"], knots=3)])
-    rest, used = remove_controls(np.column_stack([np.log(sales["price"]), sales["step"]]), controls)
+    controls = Controls(np.hstack([price_controls(sales), curve(sales["year_built"], knots=3)]))
+    rest, used = (
+        controls.unexplained(np.column_stack([np.log(sales["price"]), sales["step"]])),
+        controls.rank,
+    )
     if len(sales) - used < 10 or rest.std(axis=0).min() < 1e-6:
         return 0
     correlation = np.clip(np.corrcoef(rest.T)[0, 1], -0.999, 0.999)

@@ -110,7 +110,8 @@ _PATTERNS = {role: [re.compile(p) for p in patterns] for role, patterns in _NAME
 _TABLE_PREFIX = re.compile(r"roll|rem|vns|cns|prc|lnd|char|meta|loc|res|current|cur")
 
 _PERSONAL = re.compile(
-    r"(?<!t)(?<!kn)(?<!br)(?<!cr)(?<!d)own(?!(er)?(occ|ship|type))|buyer|seller|purchaser|vendor|grantor|grantee"
+    r"owner(?!occ|ship|type)|^(co|cur|prev|new|rem)?own(?!er|occ|type)"
+    r"|buyer|seller|purchaser|vendor|grantor|grantee"
     r"|taxpayer|mail|careof|^attn|(?<!ex)tenant|occupantname|resident(name)?$|phone|contact|billing"
     r"|^(first|last|sur|full|legal)?name\d?$|eigentumer|kaufer|proprietaire|acheteur|vendeur"
     r"|propietario|comprador|eigenaar"

@@ -43,6 +43,7 @@ class Description(models.Model):
                     building_value__gte=0,
                     total_value__gte=0,
                 ),
-                violation_error_message="Amounts are not negative, and percent good is at most 100.",
+                violation_error_message="Amounts are not negative, and percent good is at most "
+                "100.",
             )
         ]

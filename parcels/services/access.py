@@ -15,7 +15,8 @@ MAX_NAME_LENGTH = 200
 def permitted_jurisdictions(user: Any, role: Role = Role.VIEWER) -> QuerySet[Jurisdiction]:
     """Where a user or a token has at least this role."""
     if isinstance(user, Token):
-        return Jurisdiction.objects.filter(pk=user.jurisdiction_id if role == Role.VIEWER else None)
+        own = Jurisdiction.objects.filter(token=user)
+        return own if role == Role.VIEWER else own.none()
     if not user.is_active:
         return Jurisdiction.objects.none()
     if user.is_superuser:

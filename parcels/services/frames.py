@@ -46,7 +46,8 @@ def load_parcels(jurisdiction: Jurisdiction, keys: list[int] | None = None) -> p
             SELECT * FROM parcels_assessment WHERE parcel_id = parcel.id
             ORDER BY roll_year DESC NULLS LAST LIMIT 1
         ) roll ON true
-        WHERE jurisdiction_id = %(jurisdiction)s {"" if keys is None else "AND parcel.id = ANY(%(keys)s)"}
+        WHERE jurisdiction_id = %(jurisdiction)s
+        {"" if keys is None else "AND parcel.id = ANY(%(keys)s)"}
         ORDER BY account
         """,
         {"jurisdiction": jurisdiction.pk, "keys": keys},

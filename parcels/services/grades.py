@@ -49,7 +49,8 @@ def settle_scale(*, jurisdiction: Jurisdiction, stated: Scale | None) -> Summary
             else "do not say which is best, nor do the prices"
         )
         summary["note"] = (
-            f"The grades {listing(sorted(unmapped.unique()))} ({len(unmapped):,} records) {why}, so "
+            f"The grades {listing(sorted(unmapped.unique()))} ({len(unmapped):,} records) {why}, "
+            "so "
             f"they give no condition. State the scale, as in --condition-scale {EXAMPLE}."
         )
     return summary

@@ -50,7 +50,10 @@ def copy_frame(frame: pd.DataFrame, model: type[Model], table: str | None = None
         if field.column
     }
     kinds = {name: stored[name].partition("(")[0] for name in frame.columns}
-    statement = f"COPY {table or model._meta.db_table} ({column_list(frame.columns)}) FROM STDIN (FORMAT binary)"
+    statement = (
+        f"COPY {table or model._meta.db_table} ({column_list(frame.columns)}) FROM STDIN "
+        "(FORMAT binary)"
+    )
     with (
         connection.cursor() as cursor,
         connection.wrap_database_errors,

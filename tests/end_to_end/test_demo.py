@@ -90,6 +90,7 @@ def test_an_analyst_switches_layers_clicks_a_parcel_and_reads_its_figures(page, 
 
 
 def test_points_are_drawn_and_can_be_clicked(page):
+    page.wait_for_selector("#legend li")
     page.select_option("#jurisdiction", label="Ames, Iowa")
     page.wait_for_url(re.compile(AMES))
     spots = spots_of(page, DARKEST_PRICE)

@@ -135,7 +135,10 @@ def test_a_shapefile_without_its_prj_is_never_placed(tmp_path, roll):
 @pytest.mark.parametrize("suffix", ["gpkg", "geojson", "shp", "dbf", "xlsx", "parquet", "zip"])
 def test_a_file_that_points_to_another_is_not_followed(write, suffix):
     other = write("id,price\nsecret,5000\n", "other.csv")
-    pointer = f'<OGRVRTDataSource><OGRVRTLayer name="other"><SrcDataSource>{other}</SrcDataSource></OGRVRTLayer></OGRVRTDataSource>'
+    pointer = (
+        "<OGRVRTDataSource><OGRVRTLayer "
+        f'name="other"><SrcDataSource>{other}</SrcDataSource></OGRVRTLayer></OGRVRTDataSource>'
+    )
     with pytest.raises(InputError, match=f"roll.{suffix}"):
         run("import_data", write(pointer, f"roll.{suffix}"))
 
@@ -150,7 +153,8 @@ def test_a_table_in_another_postgis(roll):
     }
     with psycopg.connect(**parameters, autocommit=True) as office:
         office.execute(
-            'CREATE SCHEMA office; CREATE TABLE office."Roll" (pin text, situs text, yr_built int, sale_price numeric, sale_date date, shape geometry(Polygon, 2263))'
+            'CREATE SCHEMA office; CREATE TABLE office."Roll" (pin text, situs text, yr_built '
+            "int, sale_price numeric, sale_date date, shape geometry(Polygon, 2263))"
         )
         try:
             office.cursor().executemany(

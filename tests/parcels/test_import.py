@@ -8,7 +8,10 @@ from parcelsight.errors import InputError
 from tests.helpers import read_csv, run
 
 pytestmark = pytest.mark.django_db
-ROLL = "id,address,year_built,rooms,price,date\n001,1 Elm,1950,5,200000,2020-01-15\n002,2 Elm,1960,6,,\n"
+ROLL = (
+    "id,address,year_built,rooms,price,date\n001,1 Elm,1950,5,200000,2020-01-15\n002,2 "
+    "Elm,1960,6,,\n"
+)
 
 
 def counts(summary):
@@ -82,7 +85,8 @@ def test_a_file_without_ids_keeps_its_rows_apart_from_another(write):
 
 def test_names_are_stored_only_when_asked_for(write):
     path = write(
-        "id,Owner Name,Mailing Address,rooms\n1,Private Name,Private Box,4\n,Private Name,Private Box,4\n"
+        "id,Owner Name,Mailing Address,rooms\n1,Private Name,Private Box,4\n,Private "
+        "Name,Private Box,4\n"
     )
     summary = run("import_data", path)
     assert summary["personal_columns_left_out"] == ["Owner Name", "Mailing Address"]
@@ -138,7 +142,8 @@ def test_a_sale_without_attributes_takes_those_of_its_year(write):
 
 def test_several_buildings_make_one_account(write):
     path = write(
-        "PID,Building #,Year Built,Living Area,Replacement Cost\n13,1,2007,800,100000\n13,2,1854,1400,200000\n"
+        "PID,Building #,Year Built,Living Area,Replacement "
+        "Cost\n13,1,2007,800,100000\n13,2,1854,1400,200000\n"
     )
     assert counts(run("import_data", path)) == (2, 0, 0, 0)
     stored = Assessment.objects.get()

@@ -41,7 +41,8 @@ def test_the_los_angeles_roll():
 
 def test_a_german_file():
     read = records(
-        "Grundstücksnummer;Wohnfläche;Baujahr;Kaufpreis;Kaufdatum\n12/3;120,5;1960;350.000 €;31.01.2020\n"
+        "Grundstücksnummer;Wohnfläche;Baujahr;Kaufpreis;Kaufdatum\n12/3;120,5;1960;350.000 "
+        "€;31.01.2020\n"
     )
     assert read.rows.iloc[0][["id", "living_area", "year_built"]].tolist() == ["12/3", 120.5, 1960]
     assert (read.sales["price"].item(), str(read.sales["date"].item().date())) == (
@@ -52,7 +53,8 @@ def test_a_german_file():
 
 def test_look_alikes_play_no_role():
     found = roles(
-        "PID,Condition 1,Bsmt Cond,Garage Yr Blt,Price per sqft,Mo Sold,Yr Sold,SalePrice\n1,RRAn,Gd,1990,120,5,2010,9000\n"
+        "PID,Condition 1,Bsmt Cond,Garage Yr Blt,Price per sqft,Mo Sold,Yr "
+        "Sold,SalePrice\n1,RRAn,Gd,1990,120,5,2010,9000\n"
     )
     assert found == {"id": "PID", "price": "SalePrice", "date": "Yr Sold+Mo Sold"}
 

@@ -39,7 +39,8 @@ def test_one_deed_on_two_parcels_under_two_dates(write):
 
 @pytest.mark.parametrize(("first", "second"), [("D123", "123"), ("", "")])
 def test_neighbours_with_one_unusual_price(write, first, second):
-    rows = f"A,1130000,2020-05-20,{first},-93,42,1500\nB,1130000,2020-05-20,{second},-93.0001,42,1500\n"
+    rows = f"A,1130000,2020-05-20,{first},-93,42,1500\n"
+    rows += f"B,1130000,2020-05-20,{second},-93.0001,42,1500\n"
     assert judged(write, rows) == ["likely_multi_parcel"] * 2
 
 

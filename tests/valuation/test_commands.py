@@ -146,7 +146,10 @@ def test_an_unknown_extension_is_refused_before_any_work(tmp_path):
 
 
 def test_predict_price_agrees_with_the_run_and_keeps_every_row_in_order(tmp_path, write):
-    rows = "ID;Sale Date;Living Area;Year Built\n000009;;;\nnew;2025-06-30;150;1980\nnew;2020-06-30;150;1980\n;2025-06-30;300;1980\nbad;soon;1;1\nshort\nlast;;150;1980\n"
+    rows = (
+        "ID;Sale Date;Living Area;Year "
+        "Built\n000009;;;\nnew;2025-06-30;150;1980\nnew;2020-06-30;150;1980\n;2025-06-30;300;1980\nbad;soon;1;1\nshort\nlast;;150;1980\n"
+    )
     stored = (Parcel.objects.count(), Sale.objects.count(), Run.objects.count())
     summary = run("predict_price", write(rows), tmp_path / "out.csv")
     valued = read_csv(tmp_path / "out.csv")
@@ -163,10 +166,9 @@ def test_predict_price_agrees_with_the_run_and_keeps_every_row_in_order(tmp_path
 
     run("predict_price", write("id\n000009\n7\n"), tmp_path / "out.csv")
     again, figures = read_csv(tmp_path / "out.csv"), exported(tmp_path).loc[["000009", "000007"]]
-    assert (
-        again[list(FIGURES)].fillna(0).to_numpy().tolist()
-        == figures[list(FIGURES)].fillna(0).to_numpy().tolist()
-    )
+    assert again[list(FIGURES)].to_csv(index=False, float_format="%g") == figures[
+        list(FIGURES)
+    ].to_csv(index=False, float_format="%g")
 
 
 def test_compare_prints_every_model_and_stores_none():

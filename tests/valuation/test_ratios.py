@@ -56,8 +56,9 @@ def test_the_vei_by_hand():
 
 
 def test_trimming_drops_only_what_lies_beyond_the_fences():
-    table = sales(200)
-    table.loc[0, "estimate"] *= 10
+    # The quartiles are near 0.95 and 1.05, which puts the upper fence near 1.35.
+    ratios = [*np.linspace(0.9, 1.1, 198), 1.3, 10]
+    table = pd.DataFrame({"estimate": np.multiply(ratios, 1e5), "sale_price": 1e5})
     summary = study(table, [], {})
     assert (summary["n"], summary["trimmed"]["n"]) == (200, 199)
     assert summary["trimmed"]["cod"] < summary["cod"] - 3

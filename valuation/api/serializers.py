@@ -29,7 +29,8 @@ class FiguresSerializer(fields.Serializer):
     price_high = fields.IntegerField(allow_null=True, help_text="The high end of a 90% interval.")
     discount = fields.FloatField(
         allow_null=True,
-        help_text="The share of the building's as-new value lost to age and condition. The price already reflects it.",
+        help_text="The share of the building's as-new value lost to age and condition. The price "
+        "already reflects it.",
     )
     discount_basis = fields.ChoiceField(Basis.choices, allow_null=True)
     condition_cost = fields.IntegerField(

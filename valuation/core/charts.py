@@ -4,6 +4,7 @@ import base64
 import io
 from collections.abc import Sequence
 from html import escape
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -32,7 +33,8 @@ def estimates_against_prices(held_out: pd.DataFrame) -> str:
         axis.set_minor_formatter(NullFormatter())
     return _figure(
         axes,
-        "Each sale is valued by a model that never saw its parcel. On the line, estimate and price agree.",
+        "Each sale is valued by a model that never saw its parcel. On the line, estimate and "
+        "price agree.",
     )
 
 
@@ -58,7 +60,7 @@ def ratios_by_decile(estimates: pd.Series, prices: pd.Series) -> str:
 def residual_map(held_out: pd.DataFrame) -> str:
     axes, shown = _axes("Errors on the map", "", ""), _some(held_out.dropna(subset="longitude"))
     errors = shown["estimate"] / shown["price"] - 1
-    reach, style = errors.abs().quantile(0.9), _dots(len(shown)) | {"alpha": 0.9}
+    reach, style = errors.abs().quantile(0.9), _dots(len(shown), alpha=0.9)
     dots = axes.scatter(
         shown["longitude"],
         shown["latitude"],
@@ -73,7 +75,8 @@ def residual_map(held_out: pd.DataFrame) -> str:
     axes.figure.colorbar(dots, ax=axes, format=PercentFormatter(1, 0), shrink=0.8, extend="both")
     return _figure(
         axes,
-        "Red is overvalued and blue undervalued. A patch of one colour is a place that the model misreads.",
+        "Red is overvalued and blue undervalued. A patch of one colour is a place that the model "
+        "misreads.",
     )
 
 
@@ -130,11 +133,12 @@ def discount_curves(model: DiscountModel, buildings: pd.DataFrame) -> str:
 
 
 def discounts_by_source(buildings: pd.DataFrame, sources: dict[str, str]) -> str:
-    axes, labels = _axes("Discount by condition and its source", "", "Discount on the roll"), []
+    axes = _axes("Discount by condition and its source", "", "Discount on the roll")
+    labels: list[str] = []
     for letter, colour in CONDITION_COLOURS.items():
         for source, column in sources.items():
             lost = 1 - buildings.loc[buildings[column] == letter, "remaining"]
-            style = {
+            style: dict[str, Any] = {
                 "boxprops": {"facecolor": colour, "alpha": 0.6},
                 "medianprops": {"color": "black"},
             }
@@ -174,15 +178,19 @@ def _some(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.sample(min(len(rows), MOST_POINTS), random_state=0)
 
 
-def _dots(count: int) -> dict:
-    return {"s": float(np.clip(12_000 / count, 3, 20)), "alpha": 0.35, "linewidths": 0}
+def _dots(count: int, alpha: float = 0.35) -> dict[str, Any]:
+    return {"s": float(np.clip(12_000 / count, 3, 20)), "alpha": alpha, "linewidths": 0}
 
 
 def _figure(axes: Axes, caption: str) -> str:
     buffer = io.BytesIO()
     axes.get_figure(root=True).savefig(buffer, format="png", metadata={"Software": None})  # type: ignore[union-attr]
-    return f"<figure>{_image(buffer.getvalue(), 'png', axes.get_title('left'))}<figcaption>{escape(caption)}</figcaption></figure>"
+    image = _image(buffer.getvalue(), "png", axes.get_title("left"))
+    return f"<figure>{image}<figcaption>{escape(caption)}</figcaption></figure>"
 
 
 def _image(data: bytes, kind: str, description: str) -> str:
-    return f'<img alt="{escape(description)}" src="data:image/{kind};base64,{base64.b64encode(data).decode()}">'
+    return (
+        f'<img alt="{escape(description)}" '
+        f'src="data:image/{kind};base64,{base64.b64encode(data).decode()}">'
+    )

@@ -56,7 +56,9 @@ def compare_changes(before: pd.Series, after: pd.Series, sold: pd.Series) -> Sum
     if min(map(len, groups)) < FEWEST_FOR_CHASING:
         return {
             "suspected": None,
-            "reason": f"It needs {FEWEST_FOR_CHASING} sold and as many unsold parcels with both values.",
+            "reason": (
+                f"It needs {FEWEST_FOR_CHASING} sold and as many unsold parcels with both values."
+            ),
         }
     medians = [group.median() for group in groups]
     # Chasing can also push values both ways, which widens the changes without moving their middle.

@@ -49,6 +49,7 @@ class LatestModels:
         ).all():
             return []
         return [
-            f"The model knows the market from {sales['first']} to {sales['last']}. Outside that time, "
+            f"The model knows the market from {sales['first']} to {sales['last']}. Outside that "
+            "time, "
             "prices are held level and intervals widen."
         ]

@@ -20,7 +20,8 @@ _DETAILS = {
     TOWN: ("Generated town", "Generated data. Its parcels, sales and pictures are not real."),
     AMES: (
         "Ames, Iowa",
-        "Sales of 2006–2010 from the Ames City Assessor, compiled by Dean De Cock, via the R package modeldata.",
+        "Sales of 2006–2010 from the Ames City Assessor, compiled by Dean De Cock, via the R "
+        "package modeldata.",
     ),
 }
 

@@ -26,7 +26,8 @@ def comparables(estimate: Estimate) -> list[Summary]:
 
 def _model_and_inputs(estimate: Estimate) -> tuple[PriceModel, Inputs]:
     record = estimate.run.price_model
-    assert record is not None and estimate.inputs is not None, "Only a price can be explained."
+    if record is None or estimate.inputs is None:
+        raise ValueError("Only a price can be explained.")
     return _open(str(record.file.name)), Inputs.from_bytes(bytes(estimate.inputs))
 
 

@@ -42,7 +42,7 @@ def parcels_with_figures(jurisdiction: Jurisdiction, run: Run | None) -> QuerySe
     score = Case(
         *(When(standing__condition=letter, then=step / 2) for step, letter in enumerate("ABC"))
     )
-    overridden = {
+    overridden: dict[Q, dict[str, Any]] = {
         _REGRADED: {
             "condition": F("standing__condition"),
             "condition_score": score,

@@ -68,7 +68,8 @@ def _roll_as_sales(jurisdiction: Jurisdiction, parcels: pd.DataFrame, target: st
     name = spellings.get(squash(target), ATTRIBUTE + squash(target))
     if name not in parcels:
         raise InputError(
-            f"The roll has no column {target!r}. Name one of {', '.join(ROLL_VALUES)}, or an imported column."
+            f"The roll has no column {target!r}. Name one of {', '.join(ROLL_VALUES)}, or an "
+            "imported column."
         )
     values = parcels.assign(price=as_numbers(parcels[name]), date=pd.Series(dtype="datetime64[s]"))
     values = values[(values["price"] > 0) & ~values["retired"]]

@@ -42,7 +42,7 @@ def predict_price(
         )
     with stage("Valuing rows"):
         table = read_source(source, read or ReadOptions())
-        # The row's price plays no part, and a column of prices is only kept from being an attribute.
+        # Whether a row's sale was valid has no bearing on its value.
         mapping = replace(mapping, columns={"valid": []} | mapping.columns)
         records = read_records(
             table, mapping, remembered_mappings(jurisdiction.slug), keep_personal=True

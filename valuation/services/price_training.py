@@ -158,5 +158,8 @@ def _illustrated(kind: str, sale: pd.Series) -> tuple[bytes, str]:
     )
     image = open_rgb(read_file(view.picture), THUMBNAIL_PIXELS)
     image.thumbnail((THUMBNAIL_PIXELS, THUMBNAIL_PIXELS))
-    caption = f"{sale['id']}: {sale['without']:,.0f} to {sale['estimate']:,.0f}, sold for {sale['price']:,.0f}"
+    caption = (
+        f"{sale['id']}: {sale['without']:,.0f} to {sale['estimate']:,.0f}, sold for "
+        f"{sale['price']:,.0f}"
+    )
     return to_jpeg(image), caption

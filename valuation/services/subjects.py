@@ -1,4 +1,4 @@
-"""Gives parcels and sales what the models need beyond the roll: a condition, and picture vectors."""
+"""Gives parcels and sales what models need beyond the roll: a condition, and picture vectors."""
 
 from collections.abc import Mapping
 from functools import cached_property

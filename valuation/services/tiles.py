@@ -17,12 +17,15 @@ EXTENT, BUFFER = 4096, 64
 DETAIL_ZOOM_WITHOUT_RUN = 13
 # An outline smaller than a tile's grid would vanish, so its centre stands in.
 _SHAPE = f"""coalesce(
-    ST_AsMVTGeom(ST_Transform(parcels_parcel.geometry, 3857), ST_TileEnvelope(%s, %s, %s), {EXTENT}, {BUFFER}),
-    ST_AsMVTGeom(ST_Transform(ST_Point(longitude, latitude, 4326), 3857), ST_TileEnvelope(%s, %s, %s), {EXTENT}, 0))"""
+    ST_AsMVTGeom(ST_Transform(parcels_parcel.geometry, 3857),
+                 ST_TileEnvelope(%s, %s, %s), {EXTENT}, {BUFFER}),
+    ST_AsMVTGeom(ST_Transform(ST_Point(longitude, latitude, 4326), 3857),
+                 ST_TileEnvelope(%s, %s, %s), {EXTENT}, 0))"""
 _CELLS = f"""
     SELECT ST_AsMVT(cells, 'cells', {EXTENT}, 'shape') FROM (
         SELECT parcels, price, discount, condition_score,
-               ST_AsMVTGeom(ST_TileEnvelope(zoom + {CELL_BITS}, x, y), ST_TileEnvelope(%(z)s, %(x)s, %(y)s)) AS shape
+               ST_AsMVTGeom(ST_TileEnvelope(zoom + {CELL_BITS}, x, y),
+                            ST_TileEnvelope(%(z)s, %(x)s, %(y)s)) AS shape
         FROM valuation_mapcell
         WHERE run_id = %(run)s AND zoom = %(z)s
           AND x BETWEEN %(x)s::int << {CELL_BITS} AND ((%(x)s::int + 1) << {CELL_BITS}) - 1
@@ -56,7 +59,8 @@ def map_tile(jurisdiction: Jurisdiction, run: Run | None, z: int, x: int, y: int
             )
             sql, params = columns.query.sql_with_params()
             cursor.execute(
-                f"SELECT ST_AsMVT(parcels, 'parcels', {EXTENT}, 'shape', 'key') FROM (SELECT key, account AS id, "
+                f"SELECT ST_AsMVT(parcels, 'parcels', {EXTENT}, 'shape', 'key') FROM (SELECT key, "
+                "account AS id, "
                 f"condition, condition_score, price, discount, shape FROM ({sql}) figures) parcels",
                 params,
             )

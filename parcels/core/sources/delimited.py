@@ -39,7 +39,8 @@ def parse_delimited(data: bytes, name: str, encoding: str | None = None) -> Tabl
     check_size(0, len(header))
 
     rows = islice(_numbered_rows(text, separator, name, position), position + 1, None)
-    batches, misfits = [pd.DataFrame(columns=range(len(header)), dtype="str")], {}
+    batches = [_frame({}, header)]
+    misfits: dict[int, list[str]] = {}
     while batch := dict(islice(rows, BATCH_ROWS)):
         check_size(max(batch), len(header))
         misfits |= {n: batch.pop(n) for n, row in list(batch.items()) if len(row) != len(header)}
@@ -95,7 +96,8 @@ def _fit(rows: list[list[str]]) -> float:
         return 0
     header, body = rows[position], [row for row in rows[position + 1 :] if row]
     fitting = sum((len(row) == len(header)) + (len(row) > 1) for row in body)
-    return label_count(header) * (1 + fitting)
+    # A remark can hold separators too, so of two likely headers the earlier wins.
+    return label_count(header) * (0.1 + fitting) / (1 + position / 4)
 
 
 def _numbered_rows(

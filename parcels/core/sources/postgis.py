@@ -37,7 +37,7 @@ def read_postgis(address: str, options: ReadOptions) -> Table:
                 source = sql.Table(name, sql.MetaData(), schema=schema, autoload_with=connection)
             spatial = [c for c in source.columns if isinstance(c.type, Geometry | Geography)]
             plain = [c for c in source.columns if not isinstance(c.type, Geometry | Geography)]
-            selected = [sql.cast(column, sql.Text) for column in plain]
+            selected: list[sql.ColumnElement] = [sql.cast(column, sql.Text) for column in plain]
             for column in spatial[:1]:
                 flat = sql.func.ST_CurveToLine(sql.func.geometry(column))
                 selected.append(sql.func.ST_AsEWKB(flat, type_=sql.LargeBinary))

@@ -48,7 +48,8 @@ def join_outlines(jurisdiction: Jurisdiction) -> None:
             SELECT DISTINCT ON (parcel.id) parcel.id AS parcel_id, outline.id AS outline_id
             FROM parcels_parcel parcel,
                  string_to_table(
-                     coalesce(nullif(map_keys, ''), regexp_replace(lower(account), %(zeros)s, %(kept)s, 'g')),
+                     coalesce(nullif(map_keys, ''),
+                              regexp_replace(lower(account), %(zeros)s, %(kept)s, 'g')),
                      %(separator)s
                  ) WITH ORDINALITY AS keys (key, place),
                  parcels_outline outline

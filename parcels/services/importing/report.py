@@ -111,7 +111,7 @@ def report_rows(slug: str, table: Table, records: Records, sale_reasons: pd.Seri
         lines["value"] = lines["value"].fillna(raw.astype("str"))
     cells = table.cells.drop(columns=records.personal_columns).reindex(lines["row"])
     cells = cells.apply(as_text).set_axis(lines.index)
-    path = write_remarks(slug, lines.join(cells, rsuffix=" (in the file)"))
+    path = write_remarks(slug, lines.join(cells, suffixes=("", " (in the file)")))
     return {
         "rejected_file": str(path),
         "rejections": _by_reason(lines[lines["outcome"] == "rejected"]),

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -41,7 +42,8 @@ def fit_cost_discount(
     known = buildings[buildings["remaining"].notna()]
     if len(known) < FEWEST_BUILDINGS or known["remaining"].nunique() < 2:
         raise NotEnoughDataError(
-            f"The cost basis needs {FEWEST_BUILDINGS} buildings with a percent good that varies, or with a "
+            f"The cost basis needs {FEWEST_BUILDINGS} buildings with a percent good that varies, "
+            "or with a "
             "replacement cost and a building value."
         )
     if known["age"].count() >= FEWEST_BUILDINGS:
@@ -91,13 +93,15 @@ def _fit(known: pd.DataFrame) -> DiscountModel:
     )
     knows_age = not np.isnan(age).any()
     bends = min(len(known) // BUILDINGS_PER_BEND + 2, MOST_BENDS)
-    knots = (
+    knots: Any = (
         np.unique([0, *np.quantile(age, np.linspace(0, 1, bends + 1)[1:] ** 1.3)])
         if knows_age
         else []
     )
     ramps = [(float(start), float(end)) for start, end in pairwise(knots)]
-    steps = wear_steps(wear, np.unique(np.floor(wear[~np.isnan(wear)] * 12) / 12), FEWEST_PER_GRADE)
+    steps = wear_steps(
+        age, wear, np.unique(np.floor(wear[~np.isnan(wear)] * 12) / 12), FEWEST_PER_GRADE
+    )
     terms = [Term(), *(Term(ages) for ages in ramps), *steps]
     if len(known) >= ENOUGH_FOR_INTERACTION:
         terms += [replace(step, ages=ages) for step in steps for ages in ramps]

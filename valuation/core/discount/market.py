@@ -1,7 +1,7 @@
 """The market basis: the discount that buyers take off, once location and size are allowed for.
 
-A building that is the share s of a parcel's value and has lost d of its as-new value leaves the
-price lower by the factor 1 + s·d / (1 − d). That curve is fitted by repeated least squares.
+A building that would be the share s of a parcel's value when new, and has lost d of that,
+leaves the price at 1 − s·d of the as-new price. That curve is fitted by repeated least squares.
 """
 
 import re
@@ -11,9 +11,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy.optimize import nnls
+from scipy.special import expit, logit
 from statsmodels.regression.linear_model import OLS
 
-from parcels.core.controls import curve, price_controls, remove_controls
+from parcels.core.controls import Controls, curve, price_controls
 from parcels.core.folds import FOLD_COUNT, random_share
 from parcels.core.roles import ATTRIBUTE
 from parcelsight.errors import NotEnoughDataError
@@ -29,7 +30,7 @@ LEVELLING_AGES = (15, 30, 60, 100)
 # One-sided 5%. A weaker sign of loss is no ground for a discount.
 CLEAR_LOSS = 1.645
 LARGEST_DISCOUNT = 0.9
-STEPS = 5
+STEPS = 6
 SALES_PER_CONTROL = 25
 # These would absorb the very loss that is to be measured.
 _TELLS_AGE_OR_WEAR = re.compile(
@@ -56,7 +57,7 @@ def fit_market_discount(
         np.log(sales["price"].to_numpy()),
     )
     oldest = max(float(age.max()), 1) if knows_age else 0
-    steps = wear_steps(wear, np.array([1, 2]), FEWEST_PER_GRADE)
+    steps = wear_steps(age, wear, np.array([1, 2]), FEWEST_PER_GRADE)
     terms = [*(Term((0, end)) for end in (*LEVELLING_AGES, oldest) if 0 < end <= oldest), *steps]
     terms = list(dict.fromkeys(terms))
     if not terms:
@@ -64,9 +65,9 @@ def fit_market_discount(
             "The sales have no years built, and all but a few share one condition."
         )
     columns, controls = design(terms, age, wear), _controls(sales, left_out)
-    shares, origin = _building_shares(sales, np.hstack([controls, columns]), stated_share)
+    shares, origin = _building_shares(sales, stated_share)
 
-    kept, weights, covariance = _fit(log_price, columns, controls, shares)
+    kept, weights, covariance = _fit(log_price, columns, Controls(controls), shares)
     model = DiscountModel(
         "market", [terms[n] for n in kept], weights, covariance, bool(knows_age), bool(steps)
     )
@@ -85,9 +86,12 @@ def fit_market_discount(
 def _controls(sales: pd.DataFrame, left_out: Collection[str]) -> np.ndarray:
     """Location, size and time, and the measured attributes that say most about price."""
     names = [
-        name for name in sales
-        if name.startswith(ATTRIBUTE) and name not in left_out and not _TELLS_AGE_OR_WEAR.search(name.removeprefix(ATTRIBUTE))
-    ]  # fmt: skip
+        name
+        for name in sales
+        if name.startswith(ATTRIBUTE)
+        and name not in left_out
+        and not _TELLS_AGE_OR_WEAR.search(name.removeprefix(ATTRIBUTE))
+    ]
     numbers = pd.DataFrame({name: as_numbers(sales[name]) for name in names}, sales.index)
     numbers = numbers.loc[:, (numbers.count() > len(sales) / 2) & (numbers.nunique() > 1)]
     telling = (
@@ -98,43 +102,44 @@ def _controls(sales: pd.DataFrame, left_out: Collection[str]) -> np.ndarray:
     )
 
 
-def _building_shares(
-    sales: pd.DataFrame, facts: np.ndarray, stated: float
-) -> tuple[np.ndarray, str]:
+def _building_shares(sales: pd.DataFrame, stated: float) -> tuple[np.ndarray, str]:
+    """The building's share of each parcel's value as it stands."""
     land = sales["land_value"].fillna(sales["total_value"] - sales["building_value"])
     building = sales["building_value"].fillna(sales["total_value"] - sales["land_value"])
     shares = (building / (land + building)).where((building > 0) & (land >= 0))
     if shares.count() < len(sales) / 2:
         return np.full(len(sales), stated), "the jurisdiction's setting"
+    return shares.fillna(shares.median()).to_numpy(), "the roll's land and building values"
+
+
+def _loss(
+    weights: np.ndarray, columns: np.ndarray, controls: Controls, shares: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The fall in log price, and how fast it grows with each weight."""
+    discount = np.minimum(columns @ weights, LARGEST_DISCOUNT)
     # A lot that is dear for reasons unseen would tie a small share to a high price, and
-    # exaggerate the loss. The share that the facts predict is free of that.
-    filled = shares.fillna(shares.median()).to_numpy()
-    return np.clip(
-        filled - remove_controls(filled, facts)[0], 0.15, 1
-    ), "the roll's land and building values"
-
-
-def _loss(discount: np.ndarray, shares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The fall in log price, and how fast it grows with the discount."""
-    kept = 1 - np.minimum(discount, LARGEST_DISCOUNT)
-    factor = 1 + shares * (1 - kept) / kept
-    return np.log(factor), shares / kept**2 / factor
+    # exaggerate the loss. The share that the controls predict is free of that.
+    odds = logit(shares.clip(0.05, 0.98)) - np.log(1 - discount)
+    as_new = expit(controls.explained(odds))
+    through_share = (discount * as_new * (1 - as_new))[:, None] * controls.explained(
+        columns / (1 - discount)[:, None]
+    )
+    left = 1 - as_new * discount
+    return -np.log(left), (as_new[:, None] * columns + through_share) / left[:, None]
 
 
 def _fit(
-    log_price: np.ndarray, columns: np.ndarray, controls: np.ndarray, shares: np.ndarray
+    log_price: np.ndarray, columns: np.ndarray, controls: Controls, shares: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The terms that show a clear loss, their weights and the weights' covariance."""
     weights = np.zeros(columns.shape[1])
     for _ in range(STEPS):
-        discount = columns @ weights
-        loss, slope = _loss(discount, shares)
-        linear = np.column_stack([slope * discount - loss - log_price, slope[:, None] * columns])
-        rest, used = remove_controls(linear, controls)
-        kept, fitted = _clear_terms(rest[:, 0], rest[:, 1:], used)
-        weights[:] = 0
+        loss, slopes = _loss(weights, columns, controls, shares)
+        rest = controls.unexplained(np.column_stack([slopes @ weights - loss - log_price, slopes]))
+        kept, fitted = _clear_terms(rest[:, 0], rest[:, 1:], controls.rank)
         if fitted is None:
             return kept, np.empty(0), np.empty((0, 0))
+        weights[:] = 0
         weights[kept] = fitted.params
     return kept, fitted.params, fitted.cov_params()
 
@@ -163,13 +168,16 @@ def _held_out(
     controls: np.ndarray,
     shares: np.ndarray,
 ) -> Summary:
-    """The share of what the controls leave unexplained that the discount explains in unseen sales."""
+    """How much the discount explains, in unseen sales, of what the controls leave unexplained."""
     folds, errors = (random_share(ids, seed) * FOLD_COUNT).astype(int), np.empty((len(ids), 2))
+    whole = Controls(controls)
     for held in (folds == fold for fold in np.unique(folds)):
         seen = ~held
-        kept, weights, _ = _fit(log_price[seen], columns[seen], controls[seen], shares[seen])
+        kept, weights, _ = _fit(
+            log_price[seen], columns[seen], Controls(controls[seen]), shares[seen]
+        )
         prices = np.column_stack(
-            [log_price, log_price + _loss(columns[:, kept] @ weights, shares)[0]]
+            [log_price, log_price + _loss(weights, columns[:, kept], whole, shares)[0]]
         )
         gram = controls[seen].T @ controls[seen] + 1e-3 * np.eye(controls.shape[1])
         errors[held] = prices[held] - controls[held] @ np.linalg.solve(
@@ -183,10 +191,12 @@ def _notes(model: DiscountModel) -> list[str]:
     notes = []
     if model.knows_age and not any(term.ages for term in model.terms):
         notes.append(
-            "After allowing for location and size, sales show no loss with age, so age adds no discount."
+            "After allowing for location and size, sales show no loss with age, so age adds no "
+            "discount."
         )
     if model.knows_wear and not any(term.wear for term in model.terms):
         notes.append(
-            "After allowing for location and size, sales show no loss with wear, so condition adds no discount."
+            "After allowing for location and size, sales show no loss with wear, so condition "
+            "adds no discount."
         )
     return notes

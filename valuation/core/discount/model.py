@@ -4,9 +4,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
+from scipy.optimize import isotonic_regression
 
 from parcels.core.text import loose_key
 from parcelsight.summary import Summary
+
+BUILDINGS_PER_AGE_BAND = 40
+MOST_AGE_BANDS = 10
 
 
 @dataclass(frozen=True)
@@ -15,15 +19,18 @@ class Term:
 
     ages: tuple[float, float] | None = None
     wear: float | None = None
-    # The share of graded buildings that are this worn, which stands in for a missing grade.
-    usual: float = 1
+    # Some ages, and the share of graded buildings that are this worn at each. It stands in
+    # for a missing grade.
+    usual: tuple[tuple[float, ...], tuple[float, ...]] = ((0,), (1,))
 
     def values(self, age: np.ndarray, wear: np.ndarray) -> np.ndarray:
         result = np.ones(len(age))
         if self.ages:
             result *= np.clip((age - self.ages[0]) / (self.ages[1] - self.ages[0]), 0, 1)
         if self.wear is not None:
-            result *= np.where(np.isnan(wear), self.usual, wear >= self.wear)
+            result *= np.where(
+                np.isnan(wear), np.interp(np.nan_to_num(age), *self.usual), wear >= self.wear
+            )
         return result
 
 
@@ -55,23 +62,21 @@ class DiscountModel:
         )
 
     def effects(self, age: np.ndarray, wear: np.ndarray) -> list[Summary]:
-        """What age, B and C add to the discount of these buildings on average, with 95% intervals."""
-        ones, rows = np.ones(len(age)), []
-        usual_wear = {
-            step: np.median(wear[wear // 1 == step])
-            for step in range(3)
-            if (wear // 1 == step).any()
-        }
-        contrasts = {}
+        """What age, B and C add on average to the buildings that have them, with 95% intervals."""
+        rows, contrasts = [], {}
+        if self.knows_wear:
+            age, wear = age[~np.isnan(wear)], wear[~np.isnan(wear)]
         if self.knows_age:
             contrasts["ten more years"] = design(self.terms, age + 10, wear) - design(
                 self.terms, age, wear
             )
-        best, *worse = usual_wear.items() if self.knows_wear else [(0, 0)]
-        for step, level in worse:
-            name = f"{'ABC'[step]} against {'ABC'[best[0]]}"
-            contrasts[name] = design(self.terms, age, level * ones) - design(
-                self.terms, age, best[1] * ones
+        letters: list[int] = np.unique(wear // 1).astype(int).tolist() if self.knows_wear else []
+        for letter in letters[1:]:
+            own = wear // 1 == letter
+            mended = np.full(own.sum(), np.median(wear[wear // 1 == letters[0]]))
+            name = f"{'ABC'[letter]} against {'ABC'[letters[0]]}"
+            contrasts[name] = design(self.terms, age[own], wear[own]) - design(
+                self.terms, age[own], mended
             )
         for name, differences in contrasts.items():
             mean = differences.mean(axis=0)
@@ -92,12 +97,17 @@ def design(terms: list[Term], age: np.ndarray, wear: np.ndarray) -> np.ndarray:
     return np.column_stack([np.empty((len(age), 0)), *(term.values(age, wear) for term in terms)])
 
 
-def wear_steps(wear: np.ndarray, levels: np.ndarray, fewest: int) -> list[Term]:
+def wear_steps(age: np.ndarray, wear: np.ndarray, levels: np.ndarray, fewest: int) -> list[Term]:
     """A term for each level that has enough buildings on both sides."""
-    graded, steps, reached = wear[~np.isnan(wear)], [], -np.inf
+    age, wear = np.nan_to_num(age[~np.isnan(wear)]), wear[~np.isnan(wear)]
+    count = int(np.clip(len(age) // BUILDINGS_PER_AGE_BAND, 1, MOST_AGE_BANDS))
+    bands = np.digitize(age, np.quantile(age, np.arange(1, count) / count)) if len(age) else []
+    steps, reached = [], -np.inf
     for level in levels:
-        if min(((graded >= reached) & (graded < level)).sum(), (graded >= level).sum()) >= fewest:
-            steps.append(Term(wear=float(level), usual=float((graded >= level).mean())))
+        if min(((wear >= reached) & (wear < level)).sum(), (wear >= level).sum()) >= fewest:
+            means = pd.DataFrame({"age": age, "worn": wear >= level}).groupby(bands).mean()
+            rising = isotonic_regression(means["worn"]).x
+            steps.append(Term(wear=float(level), usual=(tuple(means["age"]), tuple(rising))))
             reached = level
     return steps
 

@@ -73,7 +73,7 @@ class Curve:
 
 @dataclass
 class Design:
-    """The terms of the regression, in blocks: time, numbers, categories, location, classes, wear."""
+    """The regression's terms, in blocks: time, numbers, categories, location, classes, wear."""
 
     curves: list[Curve]
     levels: dict[int, int]
@@ -104,7 +104,9 @@ class Design:
                 ]
             ]
         wear = matrix[~np.isnan(matrix[:, WEAR]), WEAR]
-        steps = np.unique(np.quantile(wear, WEAR_QUANTILES, method="nearest")) if len(wear) else []
+        steps = (
+            np.unique(np.quantile(wear, WEAR_QUANTILES, method="nearest")) if len(wear) else wear
+        )
         return cls(
             curves,
             {schema.columns[name]: len(levels) for name, levels in schema.categories.items()},
@@ -122,7 +124,7 @@ class Design:
         blocks.append(bump_heights(matrix[:, PLACE], self.bumps, self.bump_widths))
         slopes = np.column_stack([curve.scaled(matrix) for curve in self.curves[:MOST_OWN_SLOPES]])
         by_class = [
-            CLASS_SCALE * slopes * (matrix[:, [self.class_column]] == c)
+            CLASS_SCALE * slopes * (matrix[:, self.class_column, None] == c)
             for c in self.own_slope_classes
         ]
         blocks.append(np.hstack([np.empty((len(matrix), 0)), *by_class]))

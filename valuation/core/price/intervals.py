@@ -65,7 +65,7 @@ class Stretch:
     def fit(cls, scores: np.ndarray, estimates: np.ndarray, tails: np.ndarray) -> "Stretch":
         count = int(np.clip(len(scores) // SALES_PER_TIER, 1, MOST_TIERS))
         tiers = np.array_split(np.argsort(estimates, kind="stable"), count)
-        shares = np.linspace(*tails, count) if count > 1 else [tails.mean()]
+        shares = np.linspace(tails[0], tails[1], count) if count > 1 else [tails.mean()]
         # The conformal quantile, which allows for how few scores there are.
         levels = [
             min((1 - share) * (1 + 1 / len(rows)), 1)

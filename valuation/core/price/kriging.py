@@ -94,7 +94,7 @@ class Kriging:
     def _solve(
         self, differences: np.ndarray, nearest: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The covariance's parts, and its inverse applied to the parcel's row and to the residuals."""
+        """The covariance's parts, and its inverse times the parcel's row and the residuals."""
         shape = self.shape.astype("float32")
         fading = np.tensordot(np.exp(shape[:, 1:]), differences, 1).clip(max=20)
         parts = np.exp(shape[:, :1, None, None] - fading)

@@ -36,7 +36,7 @@ class Sold:
 
 @dataclass
 class Blanks:
-    """Columns that every sale had. A parcel without one gets the usual value and a wider interval."""
+    """Columns that every sale had. A blank in one gets the usual value and a wider interval."""
 
     columns: list[int]
     usual: np.ndarray

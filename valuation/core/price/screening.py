@@ -20,7 +20,9 @@ _BY_NAME = {
     "It describes a sale, which unsold parcels do not have.": (
         r"sale|sold|deed|^book|bookp|instrument|transfer|financ|listing|daysonmarket|^dom$|qualified|recording"
     ),
-    "It identifies a record.": r"^(object|row|record|global|unique|gis)?id$|^(ogc)?fid$|^order$|^rownames?$|^index$",
+    "It identifies a record.": (
+        r"^((object|row|record|global|unique|gis)?id|(ogc)?fid|order|rownames?|index)$"
+    ),
 }
 _HARMLESS = re.compile(r"wholesale|coast|floorarearatio|valley|taxi")
 

@@ -47,7 +47,7 @@ class Lesson:
         )
 
     def pictured(self) -> "Lesson":
-        """The sales that a network of images can learn from: those with the first kind of picture."""
+        """The sales with the first kind of picture, which a network of images learns from."""
         lesson = (
             self.where(~np.isnan(next(iter(self.vectors.values()))[:, 0])) if self.vectors else None
         )
@@ -162,7 +162,8 @@ def to_examples(lesson: Lesson, takes_vectors: bool, wear_column: str = "wear") 
         schema.vector_width = next(iter(lesson.vectors.values())).shape[1]
     if not schema.groups() and not lesson.vectors:
         raise NotEnoughDataError(
-            "The sales have no attributes, location or pictures to learn prices from. Import the roll too."
+            "The sales have no attributes, location or pictures to learn prices from. Import the "
+            "roll too."
         )
     matrix = encode(schema, sales, lesson.vectors)
     return Examples(

@@ -35,8 +35,8 @@ def draw_facade(
     _draw_roof(pen, wall, wear, rng)
     _draw_openings(pen, wall, storeys, wear, rng)
     for x in rng.integers(0, WIDTH, int(260 * wear**2)):
-        y = GROUND + rng.integers(0, 45)
-        pen.line((x, y, x + rng.integers(-6, 7), y - rng.integers(8, 34)), (96, 104, 48))
+        y = GROUND + int(rng.integers(0, 45))
+        pen.line((x, y, x + rng.integers(-6, 7), y - int(rng.integers(8, 34))), (96, 104, 48))
     return image.filter(ImageFilter.GaussianBlur(0.6))
 
 
@@ -47,7 +47,7 @@ def _draw_wall(pen: ImageDraw.ImageDraw, wall: Box, wear: float, rng: np.random.
         pen.line((left, y, right, y), (0, 0, 0, 28))
     for x in rng.integers(left, right - 8, int(40 * wear)):
         pen.rectangle(
-            (x, top, x + rng.integers(2, 8), rng.integers(top + 10, bottom)), (52, 48, 36, 34)
+            (x, top, x + rng.integers(2, 8), int(rng.integers(top + 10, bottom))), (52, 48, 36, 34)
         )
     for _ in range(int(90 * wear**2)):
         centre = rng.integers((left + 12, top + 6), (right - 12, bottom - 6))

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import rasterio
 import shapely
+from numpy.typing import ArrayLike
 from PIL import Image, ImageDraw
 from rasterio.transform import from_origin
 
@@ -72,7 +73,7 @@ def _things(town: pd.DataFrame, rng: np.random.Generator) -> tuple[np.ndarray, n
     roofs = _ROOFS[rng.integers(len(_ROOFS), size=len(town))]
     house = (1.5, 1.5 + house_width)
     pools = town["pool"].to_numpy()
-    layers = [
+    layers: list[tuple[np.ndarray, ArrayLike]] = [
         (on_lot(town, (-STREET_METRES, width + STREET_METRES), (-STREET_METRES, depth)), _STREET),
         (outlines(town), np.array(town["condition"].map(_LAWNS).tolist())),
         (on_lot(town, (width - 4, width - 1), (0, 14)), _PAVING),

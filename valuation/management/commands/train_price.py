@@ -16,7 +16,8 @@ class Command(ParcelsightCommand):
         parser.add_argument(
             "--model",
             default="default",
-            help="default, hedonic, spatial-autoregressive, extra-trees, nn-features, nn-image or nn-fusion",
+            help="default, hedonic, spatial-autoregressive, extra-trees, nn-features, nn-image "
+            "or nn-fusion",
         )
         parser.add_argument(
             "--compare",
@@ -47,7 +48,7 @@ class Command(ParcelsightCommand):
         from valuation.services.price_training import compare_price_models, train_price
 
         jurisdiction = find_jurisdiction(options["jurisdiction"])
-        shared = {name: options[name] for name in ("target", "encoder", "seed")} | {
+        shared: dict[str, Any] = {name: options[name] for name in ("target", "encoder", "seed")} | {
             "jurisdiction": jurisdiction,
             "valuation_date": options["date"],
         }

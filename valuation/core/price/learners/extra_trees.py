@@ -13,7 +13,7 @@ _LEAF = -1
 
 @dataclass
 class Tree:
-    """Nodes in depth-first order, so that a left child follows its parent. Pickles could run code."""
+    """Arrays in place of a pickle. Nodes are depth first, so a left child follows its parent."""
 
     columns: np.ndarray
     # A threshold, or at a leaf the prediction.

@@ -1,5 +1,6 @@
 """The classic baselines: least squares on log price, without and with the neighbours' prices."""
 
+import warnings
 from dataclasses import dataclass
 from typing import Self
 
@@ -99,5 +100,8 @@ class SpatialAutoregression(Learner):
 
 def _least_squares(response: np.ndarray, columns: np.ndarray) -> np.ndarray:
     from statsmodels.regression.linear_model import OLS
+    from statsmodels.tools.sm_exceptions import SingularMatrixWarning
 
-    return OLS(response, columns, hasconst=True).fit().params
+    # Rolls repeat themselves, as with a total and its parts. Any split predicts alike.
+    with warnings.catch_warnings(action="ignore", category=SingularMatrixWarning):
+        return OLS(response, columns, hasconst=True).fit().params
