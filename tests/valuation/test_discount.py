@@ -9,27 +9,34 @@ from tests.samples import as_sales, sales_table
 from valuation.core.discount.cost import fit_cost_discount
 from valuation.core.discount.market import fit_market_discount
 from valuation.core.town.market import CONDITION_DISCOUNTS, YEARLY_DISCOUNT, generate_town
-from valuation.services.demo import TOWN_SEED, load_town
+from valuation.services.demo import load_town
 
-PLANTED = {"B against A": CONDITION_DISCOUNTS["B"], "C against A": CONDITION_DISCOUNTS["C"]}
+PLANTED = {
+    "B against A": CONDITION_DISCOUNTS["B"],
+    "C against A": CONDITION_DISCOUNTS["C"],
+    "ten more years": 10 * YEARLY_DISCOUNT,
+}
 
 
 @pytest.mark.django_db
 @pytest.mark.parametrize("basis", ["cost", "market"])
 def test_the_planted_discounts_lie_within_their_intervals(tmp_path, basis):
-    load_town("town", tmp_path, 3000, pictures=False)
-    effects = {row["effect"]: row for row in run("train_discount", "--basis", basis)["effects"]}
-    for name, planted in PLANTED.items():
-        assert effects[name]["low"] <= planted <= effects[name]["high"]
-        assert effects[name]["high"] - effects[name]["low"] < 0.06
-    assert effects["ten more years"]["discount"] == pytest.approx(10 * YEARLY_DISCOUNT, rel=0.2)
+    """A 95% interval misses now and then, so several towns are judged together."""
+    found = []
+    for seed in range(8):
+        load_town(f"town-{seed}", tmp_path, 1500, seed, pictures=False)
+        found += run("train_discount", f"--basis={basis}", f"--jurisdiction=town-{seed}")["effects"]
+    effects = pd.DataFrame(found).assign(planted=lambda rows: rows["effect"].map(PLANTED))
+    assert effects.groupby("effect")["discount"].mean().to_dict() == pytest.approx(PLANTED, rel=0.1)
+    of_condition = effects[effects["effect"].str.contains("against")]
+    assert of_condition["planted"].between(of_condition["low"], of_condition["high"]).sum() >= 14
+    assert (of_condition["high"] - of_condition["low"]).max() < 0.06
 
-    run("estimate")
-    figures, truth = exported(tmp_path), generate_town(3000, TOWN_SEED).set_index("id")
+    run("estimate", "--jurisdiction=town-0")
+    figures = exported(tmp_path, "--jurisdiction=town-0")
+    errors = figures["discount"] - generate_town(1500, 0).set_index("id")["discount"]
     assert set(figures["discount_basis"]) == {basis}
-    assert (figures["discount"] - truth["discount"])[
-        figures["condition"].notna()
-    ].abs().median() < 0.03
+    assert errors[figures["condition"].notna()].abs().median() < 0.03
 
 
 @pytest.mark.django_db
