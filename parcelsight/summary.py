@@ -1,6 +1,8 @@
 """A command's summary: one dictionary, shown as JSON, in a terminal or in a report."""
 
+import re
 from dataclasses import dataclass, field
+from decimal import Decimal
 from typing import Any
 
 Summary = dict[str, Any]
@@ -26,12 +28,12 @@ def sections(summary: Summary, title: str = "") -> list[Section]:
         if isinstance(value, dict):
             nested += sections(value, f"{title} / {label}" if title else label)
         elif isinstance(value, list) and isinstance(value[0], dict):
-            rows = [[_text(cell, name) for name, cell in row.items()] for row in value]
+            rows = [[readable(cell, name) for name, cell in row.items()] for row in value]
             own.tables.append((label, [_label(name) for name in value[0]], rows))
         elif isinstance(value, list) and isinstance(value[0], str):
-            own.facts.append((label, "\n".join(_text(item, key) for item in value)))
+            own.facts.append((label, "\n".join(readable(item, key) for item in value)))
         else:
-            own.facts.append((label, _text(value, key)))
+            own.facts.append((label, readable(value, key)))
     return [own, *nested] if own.facts or own.tables else nested
 
 
@@ -65,12 +67,14 @@ def _label(key: str) -> str:
     return words[:1].upper() + words[1:]
 
 
-def _text(value: Any, key: str) -> str:
+def readable(value: Any, key: str) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
-    if isinstance(value, int | float) and "year" not in key:
-        return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
+    if isinstance(value, int | float) and not re.search("year|yr|zip|seed|id$", key):
+        if key == "p_value" and value < 1e-4:
+            return "< 0.0001"
+        return f"{value:,.0f}" if abs(value) >= 1000 else format(Decimal(f"{value:.4g}"), "f")
     if isinstance(value, list):
-        return " to ".join(_text(item, key) for item in value)
+        return " to ".join(readable(item, key) for item in value)
     # Control characters in users' text must not steer the terminal.
     return "" if value is None else "".join(c if c.isprintable() else " " for c in str(value))

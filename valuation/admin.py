@@ -17,15 +17,7 @@ admin.site.register([PriceModelRecord, DiscountModelRecord], TrainedModelAdmin)
 
 @admin.register(Run)
 class RunAdmin(ScopedAdmin):
-    list_display = [
-        "__str__",
-        "jurisdiction",
-        "valuation_date",
-        "parcel_count",
-        "created",
-        "published",
-        "frozen",
-    ]
+    list_display = ["__str__", "jurisdiction", "valuation_date", "created", "status"]
     exclude = ["detail_zoom", "map_facts"]
     ordering = ["-id"]
     actions = ["publish", "freeze"]

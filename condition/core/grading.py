@@ -18,6 +18,8 @@ from parcelsight.progress import track
 from parcelsight.summary import Summary
 
 FEWEST_BUILDINGS = FOLD_COUNT
+# The share of graded photos that would themselves count as unlike the rest.
+ODD_SHARE = 0.01
 
 
 @dataclass
@@ -26,6 +28,9 @@ class ConditionModel:
     folds: Folds
     # One for each fold, then the one fitted on every graded photo.
     graders: list[bytes]
+    # The mean direction of the graded photos' vectors, and how far from it a photo may lie.
+    usual_view: np.ndarray
+    least_likeness: float
 
     def likelihoods(self, photos: Pictures) -> np.ndarray:
         """A photo of a building that helped to train is graded by the fold that never saw it."""
@@ -38,8 +43,14 @@ class ConditionModel:
         return result
 
     def grade_parcels(self, photos: Pictures) -> pd.DataFrame:
-        """By parcel, `predicted_condition` and `predicted_score` from its latest photos."""
+        """By parcel, `predicted_condition` and `predicted_score` from its latest photos.
+
+        A photo unlike the graded ones, such as a room or a landscape, is passed over.
+        """
         recent = photos.recent()
+        recent = recent.where(
+            pd.Series(_directions(recent) @ self.usual_view >= self.least_likeness)
+        )
         means = (
             pd.DataFrame(self.likelihoods(recent), columns=CONDITIONS)
             .groupby(recent.shown["parcel"])
@@ -83,5 +94,18 @@ def train_grader(photos: Pictures, method: str, seed: int) -> tuple[ConditionMod
 
     fits = side_by_side(fit_without, [*range(FOLD_COUNT), UNSEEN])
     graders = list(track(fits, "Training the grader", FOLD_COUNT + 1))
-    model = ConditionModel(method, Folds.from_rows(graded.shown["parcel"], numbers), graders)
+    usual_view = _directions(graded).mean(axis=0)
+    least_likeness = float(np.quantile(_directions(graded) @ usual_view, ODD_SHARE, method="lower"))
+    model = ConditionModel(
+        method,
+        Folds.from_rows(graded.shown["parcel"], numbers),
+        graders,
+        usual_view,
+        0.99 * least_likeness,
+    )
     return model, score_grades(labels, model.likelihoods(graded).argmax(axis=1), buildings)
+
+
+def _directions(photos: Pictures) -> np.ndarray:
+    vectors = photos.vectors.astype("float32")
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)

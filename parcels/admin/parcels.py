@@ -1,28 +1,26 @@
+from typing import Any
+
 from django.contrib import admin
 from django.utils.html import format_html_join
 
 from parcels.admin.base import ReadOnlyInline, ScopedAdmin
 from parcels.models import Assessment, Parcel, SaleListing
+from parcels.models.description import Description
+from parcelsight.summary import readable
 
 
 class AssessmentInline(ReadOnlyInline):
     model = Assessment
-    template = "admin/edit_inline/stacked.html"
     ordering = ["-roll_year"]
-    fields = [
-        ("neighborhood", "property_class", "grade"),
-        ("year_built", "living_area", "lot_area"),
-        ("land_value", "building_value", "total_value"),
-        ("percent_good", "replacement_cost", "demolished"),
-        "other_attributes",
-    ]
-    readonly_fields = ["other_attributes"]
+    fields = readonly_fields = ("facts", "other_attributes")
+
+    def facts(self, assessment: Assessment) -> str:
+        fields = [field for field in Description._meta.fields if field.name != "attributes"]
+        facts = {str(field.verbose_name): getattr(assessment, field.name) for field in fields}
+        return _lines(facts | {"building": "gone" if assessment.demolished else None})
 
     def other_attributes(self, assessment: Assessment) -> str:
-        known = sorted(
-            (name, value) for name, value in assessment.attributes.items() if value is not None
-        )
-        return format_html_join("; ", "{}: <b>{}</b>", known)
+        return _lines(dict(sorted(assessment.attributes.items())))
 
 
 class SaleInline(ReadOnlyInline):
@@ -32,8 +30,7 @@ class SaleInline(ReadOnlyInline):
     fields = readonly_fields = ("sale", "deed", "verdict")
 
     def verdict(self, listing: SaleListing) -> str:
-        sale = listing.sale
-        return sale.decision_reason if sale.decision is not None else sale.reason or "Valid"
+        return listing.sale.verdict or "Valid"
 
 
 @admin.register(Parcel)
@@ -51,3 +48,10 @@ class ParcelAdmin(ScopedAdmin):
         "successors",
     ]
     inlines = [AssessmentInline, SaleInline]
+
+
+def _lines(values: dict[str, Any]) -> str:
+    known = (
+        (name, readable(value, name)) for name, value in values.items() if value not in (None, "")
+    )
+    return format_html_join("", "<div>{}: <b>{}</b></div>", known)

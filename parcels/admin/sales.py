@@ -1,7 +1,7 @@
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import Prefetch, QuerySet
+from django.db.models import F, Prefetch, QuerySet
 from django.http import HttpRequest
 
 from parcels.admin.base import ScopedAdmin
@@ -13,21 +13,14 @@ SHOWN_PARCELS = 5
 @admin.register(Sale)
 class SaleAdmin(ScopedAdmin):
     role_to_change = Role.ANALYST
-    list_display = [
-        "__str__",
-        "parcel_ids",
-        "jurisdiction",
-        "is_valid",
-        "reason",
-        "decision_reason",
-    ]
+    list_display = ["amount", "date", "parcel_ids", "jurisdiction", "is_valid", "why"]
     list_filter = [("valid", admin.BooleanFieldListFilter)]
     search_fields = ["=parcels__account", "=deed"]
-    ordering = ["-date"]
+    ordering = [F("date").desc(nulls_last=True)]
     readonly_fields = [
         "jurisdiction",
         "parcel_ids",
-        "price",
+        "amount",
         "date",
         "deed",
         "reason",
@@ -45,6 +38,14 @@ class SaleAdmin(ScopedAdmin):
     def save_model(self, request: HttpRequest, obj: Sale, form: Any, change: bool) -> None:
         obj.decided_by_id = None if obj.decision is None else request.user.pk
         obj.save(update_fields=["decision", "decision_reason", "decided_by"])
+
+    @admin.display(description="price", ordering="price")
+    def amount(self, sale: Sale) -> str:
+        return f"{sale.price:,.0f}"
+
+    @admin.display(description="reason")
+    def why(self, sale: Sale) -> str:
+        return sale.verdict
 
     @admin.display(description="parcels")
     def parcel_ids(self, sale: Sale) -> str:

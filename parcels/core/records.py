@@ -211,7 +211,7 @@ class _Reader:
                 f"{unread.index[0]} is not {kind}, nor are most others. Name the right column "
                 f"with --column {role}=NAME, or none with --column {role}=."
             )
-        self.remarks.warn(unread, f"The {role} is not {kind}.")
+        self.remarks.warn(unread, f"The {role.replace('_', ' ')} is not {kind}.")
 
     def _within_range(self, role: str, values: pd.Series) -> pd.Series:
         low, high = 0.0, LARGEST_AMOUNT
@@ -224,5 +224,7 @@ class _Reader:
         elif role == "percent_good":
             values, high = (values * 100 if values.max() <= 1 else values), 100
         outside = values.notna() & ~values.between(low, high)
-        self.remarks.warn(values[outside], f"The {role} is impossible and counts as unknown.")
+        self.remarks.warn(
+            values[outside], f"The {role.replace('_', ' ')} is impossible and counts as unknown."
+        )
         return values.mask(outside)

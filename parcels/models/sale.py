@@ -51,6 +51,10 @@ class Sale(models.Model):
     def __str__(self) -> str:
         return f"{self.price:,.0f} on {self.date or 'an unknown date'}"
 
+    @property
+    def verdict(self) -> str:
+        return self.reason if self.decision is None else self.decision_reason
+
 
 class SaleListing(Description):
     """A sale as a file lists it for one parcel, with the attributes as sold where it gives them."""

@@ -52,6 +52,14 @@ def test_parcels_that_share_a_picture_share_a_fold():
     assert len(set(folds)) == 3
 
 
+def test_a_photo_unlike_the_graded_ones_gets_no_grade():
+    graded = photos("ABC" * 20, signal=8)
+    graded.vectors[:, -1] += 10
+    model, _ = train_grader(graded, "linear", 0)
+    graded.vectors[0, -1] = -10
+    assert model.grade_parcels(graded).index.tolist() == list(range(1, 60))
+
+
 def test_an_old_photo_yields_to_a_new_one():
     graded = photos("ABC" * 20, signal=8)
     model, _ = train_grader(graded, "linear", 0)

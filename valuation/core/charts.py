@@ -153,9 +153,8 @@ def discounts_by_source(buildings: pd.DataFrame, sources: dict[str, str]) -> str
             labels.append(f"{letter}\n{source}")
     axes.set_xticks(range(len(labels)), labels)
     axes.yaxis.set_major_formatter(PercentFormatter(1, 0))
-    return _figure(
-        axes, "If photos grade as well as appraisers do, each pair of boxes looks alike."
-    )
+    pairs = " If photos grade as well as appraisers do, each pair looks alike."
+    return _figure(axes, "Each box holds the middle half." + (pairs if len(sources) > 1 else ""))
 
 
 def gallery(title: str, pictures: Sequence[tuple[bytes, str]]) -> str:

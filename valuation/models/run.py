@@ -50,7 +50,8 @@ class Run(models.Model):
 
     @property
     def status(self) -> str:
-        return "frozen" if self.frozen else "published" if self.published else "draft"
+        marks = [mark for mark in ("published", "frozen") if getattr(self, mark)]
+        return " and ".join(marks) or "draft"
 
 
 def _figure_or_reason(name: str, empty: Q) -> models.CheckConstraint:

@@ -27,11 +27,17 @@ class LatestModels:
                 f"train_{kind}", f"No {kind} model has been trained. Run revalue."
             )
 
-        no_better = "The photo is not graded, as grading did not beat guessing."
+        grader = self.subjects.condition_model
+        if grader is None:
+            why_ungraded = why_none("condition")
+        elif grader.standing == grader.Standing.UNUSED:
+            why_ungraded = "The photo is not graded, as grading did not beat guessing."
+        else:
+            why_ungraded = "The photo is unlike the graded ones, and may not show the building."
         self.appraiser = Appraiser(
             open_model(self.price, PriceModel) if self.price else why_none("price"),
             open_model(self.discount, DiscountModel) if self.discount else why_none("discount"),
-            no_better if self.subjects.condition_model else why_none("condition"),
+            why_ungraded,
         )
 
     def appraise(self, described: pd.DataFrame) -> tuple[pd.DataFrame, Inputs | None]:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from imagery.core.encoders import find_encoder
 from imagery.core.pictures import open_rgb, to_jpeg
-from imagery.models import VIEWS
+from imagery.models import VIEWS, Kind
 from imagery.services.storing import read_file
 from parcels.models import Jurisdiction
 from parcels.services.trained import input_digest, store_model, write_report
@@ -142,7 +142,10 @@ def _figures(trained: Trained) -> list[str]:
         )
         for direction, moved in (("up", sales[kind] > 0), ("down", sales[kind] < 0)):
             best = sales[moved].nlargest(SHOWN_CORRECTIONS, "mended")
-            title = f"Estimates that the {kind} picture corrected {direction}wards most"
+            title = (
+                f"Most corrected {direction}wards by "
+                f"{'a photo' if kind == Kind.PHOTO else 'an aerial chip'}"
+            )
             figures.append(
                 charts.gallery(title, [_illustrated(kind, sale) for _, sale in best.iterrows()])
             )

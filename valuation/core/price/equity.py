@@ -12,8 +12,9 @@ from parcels.core.folds import FOLD_COUNT, UNSEEN
 from valuation.core.ratios import statistics
 
 STRETCHES = np.arange(0, 0.1001, 0.005)
-# A PRB of −0.03 weighs as much as a COD that is 0.9% higher, and one of −0.05 as 2.5%.
-PRB_WEIGHT = 10
+# A PRB of 0.04, or a VEI of 10, weighs as much as a COD that is 1% higher. A few wild
+# ratios can drag the PRB down, and the VEI then keeps the stretch from overshooting.
+TOLERATED = {"prb": 0.04, "vei": 10}
 FEWEST_SALES = 200
 MOST_SALES = 100_000
 
@@ -42,7 +43,8 @@ def _line(estimates: np.ndarray, log_prices: np.ndarray) -> tuple[float, float]:
 
     def cost(slope: float) -> float:
         figures = statistics(np.exp(slope * estimates), prices)
-        return figures["cod"] * (1 + PRB_WEIGHT * np.nan_to_num(figures["prb"]) ** 2)
+        unfairness = np.nansum([(figures[name] / size) ** 2 for name, size in TOLERATED.items()])
+        return figures["cod"] * (1 + unfairness / 100)
 
     slope = min(1 + STRETCHES, key=cost)
     return slope, float(np.median(log_prices - slope * estimates))
