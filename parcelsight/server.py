@@ -22,11 +22,14 @@ def listen(port: int, host: str = LOOPBACK) -> socket.socket:
     """Claims the port now, so that a busy one is reported before any slow work."""
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        return socket.create_server((host, port), family=family)
+        listener = socket.create_server((host, port), family=family)
     except (OSError, OverflowError) as error:
         raise InputError(
             f"Cannot listen on {host}:{port}: {error}. Choose another port with --port."
         ) from error
+    # Otherwise each answer's body waits 40 ms for the client to acknowledge its headers.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def address(listener: socket.socket, jurisdiction: str | None = None) -> str:

@@ -55,4 +55,6 @@ def as_sales(table):
 
 def as_lesson(table, **vectors):
     sales, _ = training_sales(as_sales(table), None)
-    return Lesson(sales, vectors, dict.fromkeys(vectors, "test"), screen_attributes(sales, sales))
+    return Lesson(
+        sales, vectors, dict.fromkeys(vectors, "test"), screen_attributes(sales, sales, {})
+    )

@@ -14,16 +14,23 @@ _STEPS = {letter: float(step) for step, letter in enumerate(CONDITIONS)}
 def rank_conditions(parcels: pd.DataFrame, scale: Scale, calibrated: bool) -> pd.DataFrame:
     """`condition`, its score, source and `wear`, beside the recorded and the predicted grade.
 
-    A grade that a person gave a photo outranks the model's reading of that photo. `given_wear`
-    is the wear as it would be without that reading.
+    A grade that a person gave a photo outranks the model's reading of it, and a stale photo
+    yields to the roll. `given_wear` is the wear as it would be without the model's reading.
     """
     recorded = conditions(parcels["grade"], scale)
-    given = [("override", parcels["override"], np.nan), ("photo", parcels["photo_grade"], np.nan)]
+    override, roll = (
+        ("override", parcels["override"], np.nan),
+        ("roll", recorded["condition"], np.nan),
+    )
+    given = ("photo", parcels["photo_grade"], np.nan)
     predicted = ("photo", parcels["predicted_condition"], parcels["predicted_score"])
-    roll = ("roll", recorded["condition"], np.nan)
-    ranks = [*given, predicted, roll] if calibrated else [*given, roll, predicted]
+    fresh = [
+        (source, letters.mask(parcels["photo_is_stale"]), score)
+        for source, letters, score in (given, predicted)
+    ]
+    ranks = [override, *fresh[: 1 + calibrated], roll, given, predicted]
     return _first_offer(ranks, recorded).assign(
-        given_wear=_first_offer([*given, roll], recorded)["wear"],
+        given_wear=_first_offer([override, fresh[0], roll, given], recorded)["wear"],
         recorded_condition=recorded["condition"],
         recorded_wear=recorded["wear"],
         predicted_condition=parcels["predicted_condition"],

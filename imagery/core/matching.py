@@ -8,7 +8,7 @@ import pandas as pd
 from imagery.core.pictures import SUFFIXES
 from parcels.core.dates import parse_dates
 from parcels.core.table import Table
-from parcels.core.text import as_text, match_ids
+from parcels.core.text import as_code, as_text, match_ids, only_match
 from parcelsight.errors import InputError
 
 # An id ends at a separator, or where a word such as "front" follows its digits.
@@ -61,7 +61,7 @@ def match_by_manifest(
     }
     blank = pd.Series(index=manifest.cells.index, dtype="str")
     named, ids = (
-        as_text(manifest.cells[columns[r] or manifest.require_column(r)]) for r in ("file", "id")
+        as_code(manifest.cells[columns[r] or manifest.require_column(r)]) for r in ("file", "id")
     )
     grades, dates = (
         manifest.cells[columns[r]] if columns[r] else blank for r in ("grade", "taken")
@@ -94,9 +94,8 @@ def _find_files(named: pd.Series, files: list[str]) -> pd.Series:
     wanted = named.str.replace("\\", "/", regex=False).str.removeprefix("./")
     found = wanted.where(wanted.isin(present))
     for spelling in (r"^$", r".*/", r".*/|\.\w{3,4}$"):
-        keys = present.str.lower().str.replace(spelling, "", regex=True)
-        unique = present.set_axis(keys)[~keys.duplicated(keep=False).to_numpy()]
-        found = found.fillna(
-            wanted.str.lower().str.replace(spelling, "", regex=True).map(unique).astype("str")
+        keys, asked = (
+            x.str.lower().str.replace(spelling, "", regex=True) for x in (present, wanted)
         )
+        found = found.fillna(only_match(asked, present, keys))
     return found

@@ -5,10 +5,12 @@ import pandas as pd
 
 from parcels.core.remarks import Remarks
 from parcels.core.roles import ATTRIBUTE, FACTS
-from parcels.core.text import as_text, match_ids
+from parcels.core.text import as_text, match_ids, unpunctuated
 
 MAX_ID_LENGTH = 200
 _SUMMED = ["living_area", "replacement_cost"]
+# Rolls give these on the first building, on every one, or split among them.
+_SUMMED_UNLESS_REPEATED = ["lot_area", "land_value", "building_value", "total_value"]
 
 
 def description_columns(rows: pd.DataFrame) -> list[str]:
@@ -19,28 +21,40 @@ def ids_from_content(rows: pd.DataFrame, sales: pd.DataFrame) -> pd.Series:
     """Ids for a file that has none. Row numbers would mix up the parcels of two such files."""
     first_sale = sales.loc[sales["place"] == 0, ["date"]]
     content = (
-        rows.drop(columns="geometry", errors="ignore").round(6).join(first_sale).apply(as_text)
+        rows.drop(columns="geometry", errors="ignore")
+        .round(6)
+        .join(first_sale)
+        .dropna(axis="columns", how="all")
     )
+    # Where a row says which place it means, other columns may come, go or be corrected.
+    if "address" in content or "longitude" in content:
+        content = content.filter(["address", "longitude", "latitude", "living_area", "date"])
+    content = content.apply(as_text).assign(row="")
     digests = pd.util.hash_pandas_object(content[sorted(content)], index=False)
     ids = digests.map("row-{:016x}".format).astype("str")
     repeat = ids.groupby(ids).cumcount()
     return ids.where(repeat == 0, ids + "-" + (repeat + 1).astype("str"))
 
 
-def reject_bad_ids(ids: pd.Series, stored: pd.Series, remarks: Remarks) -> None:
+def checked_ids(ids: pd.Series, stored: pd.Series, remarks: Remarks) -> pd.Series:
+    """Rejects what cannot be an id. One that differs by punctuation alone takes the stored form."""
     remarks.reject(pd.Series("The id is blank.", ids.index[ids.isna()]))
     too_long = ids.str.len() > MAX_ID_LENGTH
     remarks.reject(
         pd.Series(f"The id is longer than {MAX_ID_LENGTH} characters.", ids.index[too_long])
     )
-    rounded = ids[ids.str.fullmatch(r"\d[.,]\d+[eE]\+\d+")]
+    rounded = ids[ids.str.fullmatch(r"\d([.,]\d+)?[eE]\+\d+")]
     remarks.reject("A spreadsheet has rounded the id to " + rounded + ". Export ids as text.")
     new = ids[~ids.isin(stored)].dropna()
     meant = match_ids(new, stored[~stored.isin(ids)]).dropna() if len(stored) else new[:0]
+    respelled = meant[unpunctuated(meant) == unpunctuated(new[meant.index])]
+    remarks.warn(new[respelled.index], "The id is stored with other punctuation, which is kept.")
+    meant = meant.drop(respelled.index)
     remarks.reject(
         "The id " + new[meant.index] + " looks like the stored id " + meant
         + ", with leading zeros or letter case changed."
     )  # fmt: skip
+    return respelled.combine_first(ids)
 
 
 def reject_contradictions(rows: pd.DataFrame, remarks: Remarks) -> None:
@@ -63,7 +77,7 @@ def reject_contradictions(rows: pd.DataFrame, remarks: Remarks) -> None:
     )
     remarks.reject(
         "Row " + first[differs].astype("str") + " has the same id and other values. If the rows "
-        "are separate buildings, add --column building=NAME."
+        "are separate years or buildings, add --column roll_year=NAME or building=NAME."
     )
 
 
@@ -79,13 +93,12 @@ def combine_buildings(rows: pd.DataFrame) -> pd.DataFrame:
     main = buildings.drop_duplicates(keys)[[*keys, *description_columns(rows)]].copy()
     for name in buildings.columns.intersection(_SUMMED):
         main[name] = accounts[name].transform("sum", min_count=1)
-    if "building_value" in rows:
-        # Some rolls repeat the account's total on every building.
-        values = accounts["building_value"]
-        is_total = (values.transform("nunique") == 1)[main.index]
-        main["building_value"] = main["building_value"].where(
-            is_total, values.transform("sum", min_count=1)
+    for name in buildings.columns.intersection(_SUMMED_UNLESS_REPEATED):
+        amounts = buildings[name].replace(0, np.nan).groupby(accounts.ngroup())
+        whole = amounts.transform("max").where(
+            amounts.transform("nunique") <= 1, amounts.transform("sum")
         )
+        main[name] = whole.fillna(main[name])
     main[f"{ATTRIBUTE}buildings"] = accounts["id"].transform("size").astype("float64")
     listed = [name for name in ("building", *FACTS) if name in rows]
     several = buildings[accounts["id"].transform("size") > 1]

@@ -10,6 +10,7 @@ from parcels.core.text import as_text
 from parcelsight.errors import InputError
 
 DATE_ORDERS = ("mdy", "dmy", "ymd", "ym", "days")
+EARLIEST_YEAR, LATEST_YEAR = 1680, 2199
 _MONTHS = {
     name: number
     for number, names in enumerate(
@@ -32,7 +33,8 @@ _MID_MONTH, _MID_YEAR = 15, (7, 1)
 def parse_dates(column: pd.Series, order: str | None = None) -> tuple[pd.Series, str | None]:
     """The dates, NaT where blank or unreadable, and the order that the column is written in."""
     if pd.api.types.is_datetime64_any_dtype(column):
-        return column.dt.tz_localize(None).dt.normalize().astype("datetime64[s]"), None
+        typed = column.dt.tz_localize(None).dt.normalize().astype("datetime64[s]")
+        return typed.where(typed.dt.year.between(EARLIEST_YEAR, LATEST_YEAR)), None
     codes, distinct = pd.factorize(as_text(column))
     readings = [_readings(text) for text in distinct]
     order = order or _shown_order(readings, list(distinct), str(column.name))
@@ -94,10 +96,11 @@ def _from_digits(digits: str) -> dict[str, date | None]:
             readings = {"ymd": _date(first, second, third), "ym": month}
             return readings | _year_last(first, second, third)
         case 7:
-            return _year_last(digits[:1], digits[1:3], digits[3:])
+            # AS/400 systems count centuries from 1900.
+            century = _date(str(1900 + int(digits[:3])), digits[3:5], digits[5:])
+            return _year_last(digits[:1], digits[1:3], digits[3:]) | {"ymd": century}
         case 8 | 14:
-            day = _date(digits[:4], digits[4:6], digits[6:8])
-            if day and 1600 < day.year < 2200:
+            if day := _date(digits[:4], digits[4:6], int(digits[6:8]) or _MID_MONTH):
                 return {"": day}
             return _year_last(digits[:2], digits[2:4], digits[4:8])
         case 9 | 10 | 12 | 13:
@@ -145,6 +148,8 @@ def _date(year: str, month: str | int, day: str | int) -> date | None:
     full_year = int(year)
     if len(year) == 2:
         full_year += 2000 if 2000 + full_year <= date.today().year else 1900
+    if not EARLIEST_YEAR <= full_year <= LATEST_YEAR:
+        return None
     try:
         return date(full_year, int(month), int(day))
     except (ValueError, OverflowError):

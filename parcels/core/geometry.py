@@ -39,8 +39,8 @@ def parse_shapes(text: pd.Series, remarks: Remarks) -> tuple[pd.Series, str | No
 
 
 def points(x: pd.Series, y: pd.Series) -> pd.Series:
-    """Zero, zero is how many systems write "unknown"."""
-    known = x.abs() + y.abs() > 0
+    """Zero is how many systems write "unknown"."""
+    known = (x * y).abs() > 0
     return pd.Series(np.where(known, shapely.points(x, y), None), x.index, dtype=object)
 
 
@@ -162,18 +162,22 @@ def _transformer(source: CRS) -> Transformer:
 
 def _strays(x: np.ndarray, y: np.ndarray, source: CRS) -> np.ndarray:
     middle_x, middle_y = np.nanmedian(x), np.nanmedian(y)
-    area = source.area_of_use
-    if not np.isfinite(middle_x + middle_y) or (
-        area
-        and area.west < area.east
-        and not shapely.box(*area.bounds).dwithin(
-            shapely.Point(middle_x, middle_y), 2 * STRAY_DEGREES
-        )
-    ):
+    if not _is_in_use(source, middle_x, middle_y):
         _swapped(f"The coordinates fall outside the area of {source.name}")
     distance = np.hypot(x - middle_x, y - middle_y)
     reach = max(STRAY_DEGREES, 10 * np.nanmedian(distance))
     return ~(distance <= reach) | (np.abs(y) > NORTHMOST) | (np.abs(x) > 180)
+
+
+def _is_in_use(source: CRS, longitude: float, latitude: float) -> bool:
+    """Offices stretch a system a little beyond its stated area, a large one more than a small."""
+    area = source.area_of_use
+    if not np.isfinite(longitude + latitude):
+        return False
+    if area is None or area.west > area.east:
+        return True
+    margin = np.clip((area.north - area.south) / 6, 1, 2 * STRAY_DEGREES)
+    return bool(shapely.box(*area.bounds).dwithin(shapely.Point(longitude, latitude), margin))
 
 
 def _swapped(finding: str) -> NoReturn:

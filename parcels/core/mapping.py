@@ -7,7 +7,7 @@ import pandas as pd
 
 from parcels.core.roles import ROLES, SALE_ROLES
 from parcels.core.table import Table
-from parcels.core.text import as_text
+from parcels.core.text import as_code, as_text
 from parcelsight.errors import InputError
 
 # A role has one expression, or several for sales. An empty list says that no column plays it.
@@ -100,8 +100,8 @@ def is_alike(table: Table, earlier: Mapping) -> bool:
 def _joined(table: Table, names: list[str]) -> pd.Series:
     if len(names) == 1:
         return table.cells[names[0]]
-    joined = as_text(table.cells[names[0]])
+    joined = as_code(table.cells[names[0]])
     for name in names[1:]:
-        part = as_text(table.cells[name])
+        part = as_code(table.cells[name])
         joined = (joined + "-" + part).fillna(joined).fillna(part)
     return joined

@@ -7,15 +7,15 @@ from typing import NoReturn
 import pandas as pd
 
 from parcels.core.dates import looks_like_date
-from parcels.core.mapping import Columns, used_columns
+from parcels.core.mapping import Columns, evaluate, used_columns
+from parcels.core.numbers import looks_numeric
 from parcels.core.roles import NUMBER_FACTS, ROLES
 from parcels.core.table import Table
-from parcels.core.text import as_text, listing, squash
-from parcels.core.vocabulary import is_personal, name_rank
+from parcels.core.text import as_text, listing, squash, unpunctuated
+from parcels.core.vocabulary import name_rank
 from parcelsight.errors import InputError
 
 SAMPLE_CELLS = 500
-_NUMBER = r"[^A-Za-z]*(?:[A-Z]{2,3})?[^A-Za-z]*\d[^A-Za-z]*(?:[eE][-+]?\d+|[A-Z]{3})?"
 _SHAPE = r"(?i)(?:SRID=\d+;)?(?:MULTI)?(?:POINT|POLYGON)\b|(?:\\x|0x)?0[01][0-9a-f]{40}"
 _NUMERIC_ROLES = {*NUMBER_FACTS, "price", "x", "y", "roll_year"}
 # Taking the wrong one of these would change every figure, so a tie is the user's to break.
@@ -23,16 +23,18 @@ _DECISIVE_ROLES = {"id", "price", "date", "condition"}
 # A table with none of these is a map, not a roll.
 _ROLL_ROLES = {"price", "year_built", "living_area", "total_value", "land_value", "condition"}
 _ID_HINT = re.compile(r"((?<!pa)(?<!b)(?<!val)(?<!gr)id|no|nr|num|number|key|ref|code)$")
+_ESTIMATE = re.compile(r"price|condition|discount|override|rerun")
+_AMOUNT = re.compile(r"price|amount|amt|prc")
 _EARLIER_SALE = re.compile(r"prior|prev|earlier|\d")
 _ROW_COUNTER = re.compile(
     r"(ogc)?fid|objectid\d*|oid|gid|index|rownames?|order|column\d+|unnamed\d+"
 )
 
 
-def recognise_columns(table: Table, known: Columns, stated: Columns) -> Columns:
+def recognise_columns(table: Table, known: Columns, stated: Columns, ignored: list[str]) -> Columns:
     """Completes `known` with every role that the table's other columns play."""
     columns = dict(known)
-    search = _Search(table, taken=used_columns(table, known))
+    search = _Search(table, taken={*used_columns(table, known), *ignored})
     for role in ROLES:
         if role not in columns and (found := search.role(role)):
             columns[role] = [found]
@@ -48,7 +50,19 @@ def recognise_columns(table: Table, known: Columns, stated: Columns) -> Columns:
         return {role: columns[role] for role in ("map_id", "geometry", "x", "y") if role in columns}
     if "id" not in columns and (key := columns.get("map_id") or search.unusual_id()):
         columns["id"] = key
+    if (
+        "roll_year" not in columns
+        and not columns.get("price")
+        and (year := search.year_of_repeats(columns))
+    ):
+        columns["roll_year"] = [year]
     return {role: columns[role] for role in ROLES if role in columns}
+
+
+def estimate_columns(table: Table) -> list[str]:
+    """In one of Parcelsight's own exports, all but the id. Its prices must never pass for sales."""
+    is_export = all(map(table.find_column, ("price_low", "price_high", "condition_source")))
+    return [name for name in table.cells if is_export and _ESTIMATE.search(squash(name))]
 
 
 def is_map(table: Table, columns: Columns, stated: Columns) -> bool:
@@ -101,19 +115,30 @@ class _Search:
             _doubt("id", hinted or codes, "or --column id= if the file has none")
         return []
 
+    def year_of_repeats(self, columns: Columns) -> str | None:
+        """A bare `Year` is the roll's where ids repeat."""
+        year = next((name for name in self.free if squash(name) in ("year", "yr", "jahr")), None)
+        ids = columns.get("id")
+        return (
+            year
+            if ids and year and evaluate(self.table, ids[0]).dropna().duplicated().any()
+            else None
+        )
+
     def add_earlier_sales(self, columns: Columns) -> None:
         """Pairs such as `Prior Sale Price` and `Prior Sale Date`, with their deeds."""
         if not columns.get("date"):
-            # Prices numbered 1, 2, 3 have dates numbered alike.
-            twin = self.table.find_column(squash(columns["price"][0]).replace("price", "date"))
-            if twin is None or twin not in self.free:
+            if (twin := self._date_beside(columns["price"][0])) is None:
                 return
             columns["date"] = [twin]
         for name in self.free:
             stem = squash(name)
-            twin = self.table.find_column(stem.replace("price", "date"))
-            if "price" in stem and _EARLIER_SALE.search(stem) and twin and twin in self.free:
-                before = re.sub(r"(sale)?price.*", "", stem)
+            if (
+                _EARLIER_SALE.search(stem)
+                and re.search("sale|price", stem)
+                and (twin := self._date_beside(name))
+            ):
+                before = re.sub(rf"(sale)?({_AMOUNT.pattern}).*", "", stem)
                 deeds = [
                     other
                     for other in self.free
@@ -126,6 +151,16 @@ class _Search:
                 columns["price"] = [*columns["price"], name]
                 columns["date"] = [*columns["date"], twin]
 
+    def _date_beside(self, price: str) -> str | None:
+        """The date that is named as a price is, whole or as a year and a month."""
+
+        def twin(*words: str) -> str | None:
+            found = (self.table.find_column(_AMOUNT.sub(word, squash(price))) for word in words)
+            return next((name for name in found if name in self.free and name != price), None)
+
+        year = twin("year", "yr")
+        return twin("date", "dt") or (year and "+".join(filter(None, [year, twin("month", "mo")])))
+
     def _ranked(self, role: str) -> list[str]:
         """The free columns that share the best rank for a role."""
         ranks = {name: name_rank(name, role) for name in self.free}
@@ -135,7 +170,7 @@ class _Search:
     def _named(self, role: str) -> str | None:
         names = self._ranked(role)
         if role in _DECISIVE_ROLES and len(names) > 1:
-            texts = {name: as_text(self.table.cells[name]) for name in names}
+            texts = {name: unpunctuated(as_text(self.table.cells[name])) for name in names}
             if role == "id":
                 most = max(text.nunique() for text in texts.values())
                 names = [name for name in names if texts[name].nunique() == most]
@@ -158,7 +193,7 @@ class _Search:
             return role not in ("id", "x", "y")
         if role in _NUMERIC_ROLES:
             # The price keeps its role however badly filled, so that the fault is reported.
-            return role == "price" or self._share(name, _NUMBER) >= 0.5
+            return role in ("price", "roll_year") or looks_numeric(sample).mean() >= 0.5
         if role == "address":
             return self._share(name, _SHAPE, whole=False) < 0.5
         if role == "date" and name_rank(name, role) != 0:
@@ -167,7 +202,7 @@ class _Search:
 
     def _is_code(self, name: str) -> bool:
         column = self.table.cells[name]
-        if _ROW_COUNTER.fullmatch(squash(name)) or is_personal(name):
+        if _ROW_COUNTER.fullmatch(squash(name)):
             return False
         sample = self._sample(name)
         if column.isna().mean() > 0.05 or not sample.is_unique:

@@ -18,18 +18,21 @@ from parcels.core.mapping import (
     recall_columns,
     used_columns,
 )
-from parcels.core.numbers import DecimalMark, find_decimal_mark, parse_numbers
-from parcels.core.recognition import recognise_columns
+from parcels.core.numbers import LEAST_AMOUNT, find_decimal_mark, parse_numbers
+from parcels.core.personal import personal_columns
+from parcels.core.recognition import estimate_columns, recognise_columns
 from parcels.core.remarks import Remarks
 from parcels.core.roles import ATTRIBUTE, NUMBER_FACTS, TEXT_FACTS
 from parcels.core.table import Table
-from parcels.core.text import as_text, loose_key, squash
+from parcels.core.text import as_code, as_text, loose_key, squash
 from parcels.core.validity import parse_validity
-from parcels.core.vocabulary import is_personal
 from parcelsight.errors import InputError
 
 EARLIEST_YEAR_BUILT = 1300
 LARGEST_AMOUNT = 1e13
+SQUARE_FEET_PER_ACRE, SQUARE_METRES_PER_HECTARE = 43_560, 10_000
+_MONEY = ("price", "replacement_cost", "land_value", "building_value", "total_value")
+_LEAST_USUAL = dict.fromkeys(_MONEY, LEAST_AMOUNT) | {"living_area": 15, "year_built": 3}
 KEY_SEPARATOR = "\x1f"
 
 
@@ -47,13 +50,14 @@ class Records:
 def read_records(
     table: Table, stated: Mapping, remembered: Sequence[Mapping] = (), keep_personal: bool = False
 ) -> Records:
-    columns = recognise_columns(
-        table, recall_columns(table, stated.columns, remembered), stated.columns
-    )
+    private = personal_columns(list(table.cells))
+    estimates = estimate_columns(table)
+    known = recall_columns(table, stated.columns, [] if estimates else remembered)
+    columns = recognise_columns(table, known, stated.columns, ignored=[*private, *estimates])
     mapping = replace(stated, columns=columns, header=list(table.cells))
     reader = _Reader(table, mapping, remembered)
-    others = [name for name in table.cells if name not in reader.used]
-    personal = [] if keep_personal else [name for name in others if is_personal(name)]
+    others = [name for name in table.cells if name not in {*reader.used, *estimates}]
+    personal = [] if keep_personal else [name for name in others if name in private]
     attributes = {
         ATTRIBUTE + squash(name): reader.attribute(table.cells[name])
         for name in others
@@ -72,13 +76,8 @@ class _Reader:
         self.alike = next((m for m in remembered if is_alike(table, m)), Mapping())
         self.used = used_columns(table, mapping.columns)
         self.remarks = Remarks({row: reason for row, (reason, _) in table.malformed.items()})
-        if mapping.decimal:
-            self.decimal = DecimalMark(mapping.decimal, stated=True)
-        else:
-            self.decimal = find_decimal_mark(
-                table.cells, table.usual_decimal_mark or self.alike.decimal
-            )
-            mapping.decimal = self.decimal.mark
+        self.decimal = find_decimal_mark(table, mapping.decimal, self.alike.decimal)
+        mapping.decimal = self.decimal.mark
 
     def column(self, role: str) -> pd.Series | None:
         expressions = self.mapping.columns.get(role)
@@ -86,19 +85,23 @@ class _Reader:
 
     def identity(self) -> dict[str, pd.Series]:
         found = {
-            role: as_text(column)
+            role: as_code(column)
             for role in ("id", "address", "building", "parent_id")
             if (column := self.column(role)) is not None
         }
         for expression in self.mapping.columns.get("map_id", []):
-            first, *others = (loose_key(as_text(k)) for k in evaluate_each(self.table, expression))
+            first, *others = (loose_key(as_code(k)) for k in evaluate_each(self.table, expression))
             for key in others:
                 first = (first + KEY_SEPARATOR + key).fillna(first).fillna(key)
             found["map_keys"] = first
         if (years := self.column("roll_year")) is not None:
             # A fiscal year such as 2024-25 goes by its first.
             spellings = years.dropna().drop_duplicates()
-            found_years = as_text(spellings).str.extract(r"(?<!\d)((?:19|20)\d\d)", expand=False)
+            found_years = (
+                as_text(spellings)
+                .str.replace(r"(?i)^FY ?(\d\d)\b", r"20\1", regex=True)
+                .str.extract(r"(?<!\d)((?:19|20)\d\d)", expand=False)
+            )
             leading = years.map(found_years.set_axis(spellings))
             found["roll_year"] = leading.astype("float64")
             unread = years[years.notna() & leading.isna()]
@@ -107,17 +110,27 @@ class _Reader:
 
     def facts(self) -> dict[str, pd.Series]:
         found = {
-            name: as_text(column)
+            name: as_code(column)
             for role, name in TEXT_FACTS.items()
             if (column := self.column(role)) is not None
         }
         for role in NUMBER_FACTS:
             if (column := self.column(role)) is not None:
                 found[role] = self._within_range(role, self.numbers(column, role))
+        if "lot_area" in found:
+            # An office's files seldom agree on the unit of land.
+            unit = squash(self.mapping.columns["lot_area"][0])
+            found["lot_area"] *= (
+                SQUARE_FEET_PER_ACRE
+                if "acre" in unit
+                else SQUARE_METRES_PER_HECTARE
+                if "hectare" in unit
+                else 1
+            )
         return found
 
     def numbers(self, column: pd.Series, role: str) -> pd.Series:
-        values = parse_numbers(column, self.decimal)
+        values = parse_numbers(column, self.decimal, _LEAST_USUAL.get(role, 0))
         self._report_unreadable(column, values, role, "a number")
         return values
 

@@ -10,8 +10,9 @@ from parcels.core.geometry import ground_metres
 from parcels.core.groups import linked_groups
 from parcels.core.validity import NOMINAL_PRICE
 
-# Systems write 1900-01-01 and 1901-01-01 for "unknown".
+# Systems write 1900-01-01 and 1901-01-01 or the first day of Unix time for "unknown".
 LATEST_PLACEHOLDER_DATE = pd.Timestamp("1901-12-31")
+EPOCH = pd.Timestamp(0)
 DUPLICATE_DAYS = 31
 NEIGHBOUR_METRES = 300
 SIMILAR_SALES = 10
@@ -24,6 +25,7 @@ BUNDLE_FACTOR = 1.5
 MOST_DAYS_PER_DEED = 3
 
 REASONS = {
+    "withdrawn": "A corrected file no longer lists the sale.",
     "nominal": "The price is nominal.",
     "date": "The date is unreadable, a placeholder or in the future.",
     "office": "The office marked the sale as not valid.",
@@ -42,9 +44,10 @@ def judge_sales(listed: pd.DataFrame) -> tuple[pd.DataFrame, pd.Series]:
     """One sale for each deed, keyed by its first listing, and each listing's key.
 
     `listed` is indexed by listing, with `parcel`, `price`, `date`, `unread_date`, `deed`,
-    `office_code`, `office_valid`, `longitude`, `latitude`, `living_area` and `property_class`.
+    `office_code`, `office_valid`, `withdrawn`, `longitude`,
+    `latitude`, `living_area` and `property_class`.
     """
-    listed = listed.sort_index().assign(deed=_real_deeds(listed))
+    listed = listed.sort_index().assign(deed=_real_deeds(listed).mask(listed["withdrawn"]))
     keys = _deed_keys(listed)
     deeds = listed.groupby(keys)
     sales = listed.loc[listed.index == keys].assign(
@@ -56,11 +59,12 @@ def judge_sales(listed: pd.DataFrame) -> tuple[pd.DataFrame, pd.Series]:
             rule
         )
 
+    set_aside("withdrawn", sales["withdrawn"].astype(bool))
     set_aside("nominal", sales["price"] < NOMINAL_PRICE)
     impossible = (sales["date"] <= LATEST_PLACEHOLDER_DATE) | (
         sales["date"] > pd.Timestamp(date.today())
     )
-    set_aside("date", impossible | sales["unread_date"].notna())
+    set_aside("date", impossible | (sales["date"] == EPOCH) | sales["unread_date"].notna())
     set_aside("multi_parcel", deeds["parcel"].nunique() > 1)
     set_aside("office", ~listed["office_valid"].fillna(True).astype(bool).groupby(keys).all())
     set_aside("duplicate", _repeats(sales[sales["rule"].isna()]))

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from parcels.core.asides import find_asides
 from parcels.core.text import clean_text, listing, squash
 from parcelsight.errors import InputError
 from parcelsight.parallel import side_by_side
@@ -31,9 +32,11 @@ class Table:
     cells: pd.DataFrame
     shapes: pd.Series | None = None
     crs: str | None = None
-    # Rows that could not be split into the header's columns: the reason and the text.
+    # Rows that hold no record, or do not fit the header: the reason and the text.
     malformed: dict[int, tuple[str, str]] = field(default_factory=dict)
+    # Text files have one decimal mark throughout: this one, unless their cells show another.
     usual_decimal_mark: str | None = "."
+    is_text: bool = False
 
     def find_column(self, name: str) -> str | None:
         """The column that a name means, whatever its case and punctuation."""
@@ -69,8 +72,11 @@ def make_table(
     geometry = None if shapes is None else pd.Series(shapes, index=cells.index, dtype=object)
     if geometry is not None:
         filled |= geometry.notna()
-        geometry = geometry[filled] if geometry.notna().any() else None
-    return Table(cells[filled], geometry, crs, **rest)
+        return Table(cells[filled], geometry[filled] if geometry.notna().any() else None, crs)
+    asides = find_asides(cells[filled])
+    table = Table(cells[filled].drop(asides.index), **rest)
+    table.malformed |= {row: (reason, "") for row, reason in asides.items()}
+    return table
 
 
 def check_size(rows: int, columns: int) -> None:

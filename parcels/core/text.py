@@ -21,8 +21,16 @@ BLANKS = (
     "nan",
     "\\N",
     "-",
+    "#DIV/0!",
+    "#VALUE!",
+    "#REF!",
+    "#NUM!",
+    "#NAME?",
+    "#NULL!",
 )
 LEADING_ZEROS = r"(^|[-_ /])0+(\d)"
+# Shorter ids, such as 1-23 and 123, may well be different parcels.
+SHORTEST_RESPELLED_ID = 7
 _LARGEST_EXACT_INTEGER = 2**53
 
 
@@ -49,14 +57,33 @@ def loose_key(codes: pd.Series) -> pd.Series:
     return codes.str.lower().str.replace(LEADING_ZEROS, r"\1\2", regex=True)
 
 
+def as_code(column: pd.Series) -> pd.Series:
+    """As text, without the ".0" that some programs put after every whole number of a column."""
+    text = as_text(column)
+    return text.str.removesuffix(".0") if text.dropna().str.fullmatch(r"\d+\.0").all() else text
+
+
+def unpunctuated(codes: pd.Series) -> pd.Series:
+    return codes.str.replace(r"[-_ ./]", "", regex=True)
+
+
 def match_ids(wanted: pd.Series, stored: pd.Series) -> pd.Series:
     """The stored id that each wanted one means: itself, else its only loose match."""
-    exact = wanted.where(wanted.isin(stored))
-    if exact.notna().all():
-        return exact
-    loose = pd.Series(stored.to_numpy(), index=loose_key(stored), dtype="str")
-    loose = loose[~loose.index.duplicated(keep=False)]
-    return exact.fillna(loose_key(wanted).map(loose).astype("str"))
+    found = wanted.where(wanted.isin(stored))
+    if found.isna().any():
+        found = found.fillna(only_match(loose_key(wanted), stored, loose_key(stored)))
+        bare = unpunctuated(wanted).where(wanted.str.len() >= SHORTEST_RESPELLED_ID)
+        respelled = only_match(bare, stored, unpunctuated(stored))
+        found = found.fillna(respelled.where((bare == wanted) | (bare == respelled)))
+    return found
+
+
+def only_match(wanted: pd.Series, values: pd.Series, keys: pd.Series) -> pd.Series:
+    """For each wanted key, the one value that has it. Missing where none or several do."""
+    single = pd.Series(values.to_numpy(), keys, dtype="str")[
+        ~keys.duplicated(keep=False).to_numpy()
+    ]
+    return wanted.map(single).astype("str")
 
 
 def squash(name: str) -> str:

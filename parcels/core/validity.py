@@ -16,12 +16,22 @@ _INVALID = (
 _MEANINGS = dict.fromkeys(_VALID.split(), True) | dict.fromkeys(_INVALID.split(), False)
 
 
+def _meaning(code: str) -> bool | None:
+    """Codes such as "Qualified - Improved" begin with their meaning."""
+    starts = (
+        meaning
+        for word, meaning in _MEANINGS.items()
+        if word.endswith(("valid", "qualified", "armslength")) and code.startswith(word)
+    )
+    return _MEANINGS.get(code, next(starts, None))
+
+
 def parse_validity(codes: pd.Series, valid_codes: Sequence[str]) -> pd.Series:
     """True, False, or missing where the office says nothing. An unknown code is not valid."""
     if valid_codes:
         valid = loose_key(codes).isin(loose_key(pd.Series(valid_codes, dtype="str")))
         return valid.astype("boolean").mask(codes.isna())
-    meanings = codes.map({code: _MEANINGS.get(squash(code)) for code in codes.dropna().unique()})
+    meanings = codes.map({code: _meaning(squash(code)) for code in codes.dropna().unique()})
     unknown = codes[codes.notna() & meanings.isna()]
     # Among numbered reasons, 0 and 1 no longer mean no and yes.
     if len(unknown) > codes.count() / 2 or unknown.str.isdecimal().any():

@@ -9,7 +9,7 @@ _NAMES = {
     "id": [
         r"(parcel|prcl|parc|tax|taxparcel|property|prop|account|acct)(id|no|nbr|num|number|key)"
         r"|parcel|account|acct|parid|pid|pin(10|14)?|apn|ain|upi|bbl|sbl|folio(no|number)?|strap"
-        r"|tms|ssl|uprn|egrid|assessorid|rollnumber|parcel(identification|identifier)(number)?"
+        r"|tms|ssl|schedule(no|num|number)?|uprn|egrid|assessorid|rollnumber|parcel(identification|identifier)(number)?"
         r"|refcat|referenciacatastral|id(parcelle|u)|flurstucks?(kennzeichen|nummer)"
         r"|grundstucksnummer|perceel(id|nummer)",
         r"id|identifier|key|(house|home|listing|unit|object)(key|nr)|(house|home|listing)id",
@@ -38,7 +38,7 @@ _NAMES = {
         r"(land|property|prop)?use(code|cd)|luc|doruc|landuse",
         r"(property|prop|general|home)(use)?type|usetype|nutzung(sart)?|typelocal",
     ],
-    "roll_year": [r"(roll|tax|assessment|assess|asmt|assmt|fiscal)(year|yr)|steuerjahr"],
+    "roll_year": [r"(roll|tax|assessment|assess|asmt|asmnt|assmt|fiscal)(year|yr)|steuerjahr"],
     "building": [r"(building|bldg|bld|card)(no|num|nbr|number|seq)|card"],
     "parent_id": [r"(parent|predecessor)(parcel|pin|pid|apn|account)?(id|no|number)?|splitfrom"],
     "year_built": [
@@ -56,7 +56,7 @@ _NAMES = {
     "lot_area": [
         r"(lot|land|parcel|site|plot)(area|size|sqft|sf|squarefeet)(sqft|sf|sqm|m2|acres)?|sqftlot"
         r"|grundstucksflache(m2|qm)?|surfaceterrain|perceeloppervlakte",
-        r"(lot|land|total|calc|deed|gis)?(acres|acreage)|ttllndareaacres",
+        r"(lot|land|total|calc|deed|gis)?(acres|acreage|hectares)|ttllndareaacres",
     ],
     "condition": [
         r"(overall|physical|building|bldg|house|dwelling)?(condition|cond)(code|desc|rating|grade)?"
@@ -76,7 +76,7 @@ _NAMES = {
     "total_value": [
         r"(total|tot)(assessed|appraised|market)?(value|val|assessment|av)|ttlassess"
         r"|(assessed|av)total",
-        r"(assessed|appraised|market|just|a)(value|val)|assessment",
+        r"(assessed|appraised|market|just|a)(value|val)|assessment|jv",
     ],
     "price": [
         r"(last|latest|recent)?(sales?|sold|sell|selling|purchase|transaction|transfer|close)"
@@ -87,7 +87,7 @@ _NAMES = {
         r"(last|latest|recent)?(sales?|sold|transaction|transfer|close|closing|purchase)(date|dt)"
         r"|date(of)?(sale|sold|transfer)|sdate|soldon|(ver)?kaufdatum|date(de)?(vente|mutation)"
         r"|fecha(de)?venta",
-        r"(deed|document|doc|instrument)date",
+        r"(deed|document|doc|instrument|recording|recorded)date",
         r"date|datum|fecha",
     ],
     "deed": [
@@ -105,22 +105,33 @@ _NAMES = {
     "book": [r"(deed|sale)?book"],
     "page": [r"(deed|sale)?page"],
 }
+# Of several sales on a row, the first is the latest.
+_NUMBERED = ("price", "date", "deed", "valid", "sale_year", "sale_month", "sale_day")
 _PATTERNS = {role: [re.compile(p) for p in patterns] for role, patterns in _NAMES.items()}
 # What appraisal systems put before a name to say which of their tables it came from.
 _TABLE_PREFIX = re.compile(r"roll|rem|vns|cns|prc|lnd|char|meta|loc|res|current|cur")
 
-_PERSONAL = re.compile(
-    r"owner(?!occ|ship|type)|^(co|cur|prev|new|rem)?own(?!er|occ|type)"
-    r"|buyer|seller|purchaser|vendor|grantor|grantee"
-    r"|taxpayer|mail|careof|^attn|(?<!ex)tenant|occupantname|resident(name)?$|phone|contact|billing"
-    r"|^(first|last|sur|full|legal)?name\d?$|eigentumer|kaufer|proprietaire|acheteur|vendeur"
-    r"|propietario|comprador|eigenaar"
-)
+# A shapefile cuts names to ten characters. These are the longer ones that are worth restoring.
+_CUT_LENGTH = 10
+_LONG_NAMES = """
+    parcelnumber accountnumber propertyid siteaddress situsaddress propertyaddress neighborhood
+    propertyclass landusecode assessmentyear yearconstructed livingarea buildingvalue
+    improvementvalue totalvalue assessedvalue appraisedvalue marketvalue percentgood
+    replacementcost overallcondition saleamount consideration
+"""
 
 
 def name_rank(column: str, role: str) -> float | None:
     """How surely a name means a role: 0 is surest, and None is not at all."""
     name = squash(column)
+    if len(column) == _CUT_LENGTH:
+        name = (
+            next((long for long in _LONG_NAMES.split() if long.startswith(name)), name)
+            if len(name) >= 8
+            else name
+        )
+    if role in _NUMBERED:
+        name = name.removesuffix("1")
     prefix = _TABLE_PREFIX.match(name)
     for tier, pattern in enumerate(_PATTERNS[role]):
         if pattern.fullmatch(name):
@@ -128,8 +139,3 @@ def name_rank(column: str, role: str) -> float | None:
         if prefix and pattern.fullmatch(name[prefix.end() :]):
             return tier + 0.5
     return None
-
-
-def is_personal(column: str) -> bool:
-    """Whether a column names or addresses a person rather than the property."""
-    return bool(_PERSONAL.search(squash(column)))

@@ -28,9 +28,13 @@ def add_table_options(parser: CommandParser) -> None:
         "and an empty NAME leaves the role unplayed",
     )
     parser.add_argument("--crs", help="the coordinate system, such as EPSG:2263")
+    parser.add_argument("--date-order", choices=DATE_ORDERS, help="when the dates do not show it")
+    add_reading_options(parser)
+
+
+def add_reading_options(parser: CommandParser) -> None:
     parser.add_argument("--layer", help="the layer, sheet, table or zip member to read")
     parser.add_argument("--encoding", help="for text that is not UTF-8, UTF-16 or Windows-1252")
-    parser.add_argument("--date-order", choices=DATE_ORDERS, help="when the dates do not show it")
     parser.add_argument("--decimal", choices=DECIMAL_MARKS, help="when the numbers do not show it")
 
 

@@ -37,6 +37,8 @@ class Jurisdiction(models.Model):
         help_text="The building's share of a parcel's value. The market discount uses it when "
         "the roll has no land and building values.",
     )
+    # For an attribute that the office has ruled on, whether the price model may see it.
+    attribute_choices = models.JSONField(default=dict, editable=False)
     ratio_ranges = models.JSONField(
         default=usual_ratio_ranges, help_text="The lowest and highest that a ratio study accepts."
     )

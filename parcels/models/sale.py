@@ -67,6 +67,8 @@ class SaleListing(Description):
     deed = models.TextField(blank=True, db_default="")
     office_code = models.TextField(blank=True, db_default="")
     office_valid = models.BooleanField(null=True, blank=True)
+    source_column = models.TextField(help_text="The column that first gave its price.")
+    withdrawn = models.BooleanField(db_default=False, help_text="A corrected file has blanked it.")
 
     class Meta(Description.Meta):
         constraints = [

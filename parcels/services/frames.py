@@ -60,7 +60,7 @@ def load_listings(jurisdiction: Jurisdiction) -> pd.DataFrame:
     return read_sql(
         f"""
         SELECT listing.id, sale_id, parcel.id AS parcel, price, date, unread_date, deed,
-               office_code, office_valid, longitude, latitude, {_AS_SOLD}
+               office_code, office_valid, withdrawn, longitude, latitude, {_AS_SOLD}
         {_LISTINGS} WHERE jurisdiction_id = %s
         """,
         [jurisdiction.pk],

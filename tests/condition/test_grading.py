@@ -96,7 +96,9 @@ def test_the_order_of_sources(override, given, predicted, grade, calibrated, exp
         "predicted_condition": predicted,
         "grade": grade,
     }
-    parcels = pd.DataFrame(letters, index=[0], dtype="str").assign(predicted_score=0.8)
+    parcels = pd.DataFrame(letters, index=[0], dtype="str").assign(
+        predicted_score=0.8, photo_is_stale=False
+    )
     ranked = rank_conditions(parcels, parse_scale("A=1;B=2;C=3"), calibrated).iloc[0]
     assert " ".join(ranked[["condition", "condition_source"]].dropna()) == expected
     assert (ranked["recorded_condition"] == "A") == (grade == "1")

@@ -43,3 +43,22 @@ def test_socal_conditions_are_predicted_from_photos(real_data, tmp_path, write):
     assert (figures["condition_source"] == "photo").mean() > 0.9
     scores = figures["condition_score"].groupby(hidden["grade"].to_numpy()).mean()
     assert scores["A"] + 0.1 < scores["B"]
+
+
+def test_a_stale_photo_yields_to_the_roll_and_one_of_an_earlier_building_is_ignored(
+    tmp_path, write
+):
+    run(
+        "import_data",
+        write(
+            "id,year_built,condition\nfresh,1950,Good\nstale,1950,Good\nonly,1950,\nrebuilt,2015,\n"
+        ),
+    )
+    draw_facade("C", 1, 120, np.random.default_rng(0)).save(tmp_path / "a.jpg")
+    dates = {"fresh": 2023, "stale": 2010, "only": 2010, "rebuilt": 2010}
+    manifest = "file,id,grade,taken\n" + "".join(
+        f"a.jpg,{id},C,{year}-06-15\n" for id, year in dates.items()
+    )
+    run("import_photos", tmp_path, "--manifest", write(manifest, "manifest.csv"))
+    run("estimate", "--date=2024-01-01")
+    assert exported(tmp_path)["condition"].fillna("")[list(dates)].tolist() == ["C", "A", "C", ""]

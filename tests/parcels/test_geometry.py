@@ -24,6 +24,7 @@ def test_a_bow_tie_keeps_both_lobes(write):
         ("484668,195270", [], "metres or feet, not degrees. Add --crs"),
         ("-83.6,41.6", ["--crs=EPSG:2834"], "are degrees"),
         ("484668,195270", ["--crs=nonsense"], "not a coordinate system"),
+        ("195270,484668", ["--crs=EPSG:2834"], "outside the area"),
         ("9484668,9195270", ["--crs=EPSG:2834"], "outside the area"),
     ],
 )
@@ -36,6 +37,12 @@ def test_a_swap_that_stays_on_land_is_caught_by_the_stored_parcels(write):
     assert run("import_data", write("id,lon,lat\n1,16.37,48.21\n"))["centre"] == "48.21°N 16.37°E"
     with pytest.raises(InputError, match="lie around 16.37°N 48.21°E"):
         run("import_data", write("id,lon,lat\n2,48.21,16.37\n"))
+    assert (
+        run(
+            "import_data", write("id,lon,lat\n1,16.37,48.21\n"), "--column=x=lat", "--column=y=lon"
+        )["updated"]
+        == 1
+    )
 
 
 def test_single_strays_lose_their_location_only(write):

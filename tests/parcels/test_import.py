@@ -212,3 +212,109 @@ def test_the_jurisdiction_is_optional_only_while_there_is_one(write):
     run("import_data", write(ROLL), "--jurisdiction", "oak")
     with pytest.raises(InputError, match="--jurisdiction with one of elm, oak"):
         run("import_data", write(ROLL))
+
+
+@pytest.mark.parametrize(
+    "aside",
+    [
+        "Grand Total,500000,,",
+        "Parcel ID,Sale Price,Sale Date,Area",
+        "----,-----,---,--",
+        "Printed 1/2/2024,,,",
+    ],
+)
+def test_a_row_that_is_no_record_is_rejected(write, aside):
+    text = (
+        "Parcel ID,Sale Price,Sale "
+        f"Date,Area\n101,200000,2020-01-02,90\n102,300000,2020-02-02,95\n{aside}\n"
+    )
+    assert counts(run("import_data", write(text))) == (2, 0, 0, 1)
+
+
+def test_a_row_of_units_is_rejected(write):
+    assert counts(
+        run(
+            "import_data",
+            write("id,price,living_area\ntext,USD,sq ft\n1,9000,90\n2,9000,91\n3,9000,92\n"),
+        )
+    ) == (3, 0, 0, 1)
+
+
+def test_a_new_year_keeps_the_description_that_its_file_lacks(write):
+    run("import_data", write("id,tax_year,living_area,rooms,land_value\n1,2023,900,4,5000\n"))
+    assert counts(run("import_data", write("id,tax_year,total_value\n1,FY24,300000\n"))) == (
+        1,
+        0,
+        0,
+        0,
+    )
+    latest = load_parcels(Jurisdiction.objects.get()).iloc[0]
+    assert latest[["roll_year", "living_area", "attribute:rooms", "total_value"]].tolist() == [
+        2024,
+        900,
+        4,
+        300000,
+    ]
+    assert Assessment.objects.get(roll_year=2024).land_value is None
+
+
+def valid_sales():
+    return sorted((str(sale.parcels.get()), str(sale)) for sale in Sale.objects.filter(valid=True))
+
+
+def test_another_source_never_overwrites_a_sale(write):
+    run("import_data", write("pin,price,date\n1,250000,2020-01-15\n"))
+    run("import_data", write("pin,sqft,last_sale_price,last_sale_date\n1,900,0,2020-01-15\n"))
+    assert valid_sales() == [("1", "250,000 on 2020-01-15")]
+
+
+def test_next_years_roll_adds_a_resale_at_the_same_price(write):
+    roll = "pin,tax_year,price,date\n1,2023,100000,2015-01-15\n2,2023,200000,2012-03-15\n3,2023,,\n"
+    run("import_data", write(roll))
+    run("import_data", write(roll.replace("2023", "2024").replace("2012", "2023")))
+    assert len(valid_sales()) == 3
+
+
+def test_a_corrected_file_retypes_and_moves_sales(write):
+    same = "pin,sqft,price,date\n" + "".join(
+        f"{n},900,20{n}000,2020-01-1{n}\n" for n in range(4, 8)
+    )
+    run("import_data", write(same + "1,900,210000,2020-02-15\n2,900,220000,2020-03-15\n3,900,,\n"))
+    corrected = write(same + "1,900,,\n2,900,230000,2020-03-16\n3,900,210000,2020-02-15\n")
+    assert counts(run("import_data", corrected)) == (1, 2, 4, 0)
+    assert valid_sales()[:2] == [("2", "230,000 on 2020-03-16"), ("3", "210,000 on 2020-02-15")]
+    assert Sale.objects.get(valid=False).rule == "withdrawn"
+    assert counts(run("import_data", corrected)) == (0, 0, 7, 0)
+
+
+def test_a_wrong_date_order_can_be_put_right(write):
+    path = write("pin,sqft,price,date\n1,900,210000,04/03/2020\n")
+    run("import_data", path, "--date-order=mdy")
+    run("import_data", write(path.read_text().replace("900", "950")), "--date-order=dmy")
+    assert (valid_sales(), Assessment.objects.get().living_area) == (
+        [("1", "210,000 on 2020-03-04")],
+        950,
+    )
+
+
+@pytest.mark.parametrize(
+    ("stored", "given"),
+    [("1001", "1001.0"), ("12-034-005", "12034005"), ("12034005", "12-034-005")],
+)
+def test_an_id_in_another_spelling_is_the_same_parcel(write, stored, given):
+    run("import_data", write(f"id,rooms\n{stored},4\n"))
+    run("import_data", write(f"id,price\n{given},9000\n"))
+    assert Parcel.objects.get().account == Sale.objects.get().parcels.get().account == stored
+
+
+def test_acres_and_square_feet_agree(write):
+    run("import_data", write("id,lot_sqft\n1,21780\n"))
+    assert counts(run("import_data", write("id,acres\n1,0.5\n"))) == (0, 0, 1, 0)
+
+
+def test_an_accounts_values_survive_on_a_smaller_building(write):
+    run(
+        "import_data",
+        write("pin,card,sqft,land_value,total_value\n2,1,500,70000,120000\n2,2,2000,0,\n"),
+    )
+    assert list(Assessment.objects.values_list("land_value", "total_value")) == [(70000, 120000)]

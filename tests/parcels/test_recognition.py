@@ -1,9 +1,9 @@
 import pytest
 
 from parcels.core.mapping import Mapping, parse_column_options
+from parcels.core.personal import is_personal
 from parcels.core.records import read_records
 from parcels.core.sources.delimited import parse_delimited
-from parcels.core.vocabulary import is_personal
 from parcelsight.errors import InputError
 
 
@@ -106,7 +106,20 @@ def test_a_mapping_is_recalled_in_another_spelling():
 
 @pytest.mark.parametrize(
     "name",
-    ["OWNER1", "own name", "Co-Owner", "MailAddress", "Grantor", "buyer_name", "NAME", "Taxpayer"],
+    [
+        "OWNER1",
+        "own name",
+        "Co-Owner",
+        "MailAddress",
+        "Grantor",
+        "buyer_name",
+        "NAME",
+        "Taxpayer",
+        "ASSESSEE",
+        "DeedHolder",
+        "PrimaryName",
+        "PSTLADDRESS",
+    ],
 )
 def test_personal_columns(name):
     assert is_personal(name)
@@ -117,3 +130,38 @@ def test_personal_columns(name):
 )
 def test_columns_that_only_look_personal(name):
     assert not is_personal(name)
+
+
+def test_an_address_after_the_owner_is_a_mailing_address_when_the_site_has_its_own():
+    read = records(
+        "PIN,Owner,Address,City,State,Zip,Location\n1,Private,PO Box 9,Miami,FL,33101,1 Main St\n"
+    )
+    assert read.rows.to_dict("records") == [{"id": "1", "address": "1 Main St"}]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("AIN,AssessorID\n2004001003,2004-001-003\n", {"id": "AIN"}),
+        (
+            "PIN,LIVING_ARE,TOTAL_VALU\n1,900,9000\n",
+            {"living_area": "LIVING_ARE", "total_value": "TOTAL_VALU"},
+        ),
+        ("pin,Year,total_value\n1,2022,100\n1,2023,110\n", {"roll_year": "Year"}),
+        (
+            "PARCEL_ID,SALE_PRC1,SALE_YR1,SALE_MO1,SALE_PRC2,SALE_YR2,SALE_MO2\n1,9000,2020,5,8000,2010,6\n",
+            {"price": "SALE_PRC1, SALE_PRC2", "date": "SALE_YR1+SALE_MO1, SALE_YR2+SALE_MO2"},
+        ),
+        (
+            "id;Wohnfläche;lat;lon\n1;120,5 m²;43,6 N;72,2 W\n",
+            {"living_area": "Wohnfläche", "x": "lon"},
+        ),
+    ],
+)
+def test_other_offices_names(text, expected):
+    assert roles(text).items() >= expected.items()
+
+
+def test_amounts_with_three_decimals_are_thousands():
+    read = records("id,sqft,price,lat,lon\n1,2.496,250.000,52.5201,13.4051\n")
+    assert (read.rows["living_area"].item(), read.sales["price"].item()) == (2496, 250000)

@@ -238,3 +238,42 @@ def test_summaries_are_readable_without_json(command, expected, monkeypatch):
     out = io.StringIO()
     call_command(command, stdout=out)
     assert expected in out.getvalue()
+
+
+def test_an_export_that_is_imported_again_changes_nothing(tmp_path):
+    run("export_estimates", tmp_path / "out.csv")
+    assert run("import_data", tmp_path / "out.csv")["unchanged"] == 400
+
+
+def test_predict_price_values_a_new_parcel_with_a_place_and_no_date(tmp_path, write):
+    rows = "id,lon,lat,living_area,year_built,sale_date,price\n"
+    rows += "new,-87.5335,47.717,150,1980,,TBD\nodd,,,150,1980,9999-12-31,TBD\n"
+    summary = run("predict_price", write(rows), tmp_path / "out.csv")
+    assert read_csv(tmp_path / "out.csv")["price"].notna().tolist() == [True, False]
+    assert "1 of 2 have no location" in summary["notes"][0]
+
+
+def test_the_office_can_overrule_the_screening_of_a_column():
+    assert "quality" not in run("train_price", "--ignore=Quality", "--model=hedonic")["inputs"]
+    assert "quality" not in run("train_price", "--model=hedonic")["inputs"]
+    assert "quality" in run("train_price", "--use=quality", "--model=hedonic")["inputs"]
+    with pytest.raises(InputError, match="not an imported attribute"):
+        run("train_price", "--use=total_value")
+
+
+def test_a_frozen_run_keeps_the_overrides_that_stood_at_the_freeze(tmp_path):
+    def override(**change):
+        author = User.objects.get_or_create(username="analyst")[0]
+        put_override(
+            override=Override(
+                parcel=Parcel.objects.get(account="000001"), reason="Seen", author=author, **change
+            )
+        )
+
+    other = "A" if exported(tmp_path).loc["000001", "condition"] == "C" else "C"
+    override(price=500, condition=other)
+    freeze_run(run=Run.objects.get())
+    override(price=999)
+    assert exported(tmp_path).loc["000001", ["price", "awaits_rerun"]].tolist() == [500, True]
+    run("estimate")
+    assert exported(tmp_path).loc["000001", ["price", "awaits_rerun"]].tolist() == [999, False]

@@ -129,3 +129,24 @@ def test_no_roll_makes_the_discount_fall_or_leave_its_range(seed, yearly, by_wea
     )
     assert min(np.diff(grid, axis=0).min(), np.diff(grid, axis=1).min()) >= -1e-12
     assert 0 <= grid.min() <= grid.max() <= 1
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_town_with_no_new_houses_keeps_a_sane_discount(seed):
+    table = sales_table(400, seed)
+    usual, old = (
+        market(rows)[0].discounts(np.array([70]), np.array([1.5]))
+        for rows in (table, table[table["year_built"] < 1990])
+    )
+    assert old == pytest.approx(usual, abs=0.12)
+
+
+def test_lots_sold_as_new_houses_do_not_hide_the_loss_with_age():
+    lots = sales_table(25, 1).assign(
+        id=lambda t: "lot" + t["id"], year_built=2020, price=lambda t: t["price"] / 5
+    )
+    plain, mixed = (
+        market(rows)[0].discounts(np.array([70]), np.array([1.5]))
+        for rows in (sales_table(), pd.concat([sales_table(), lots], ignore_index=True))
+    )
+    assert mixed == pytest.approx(plain, abs=0.03)

@@ -253,3 +253,55 @@ def test_the_window_is_six_years_or_more_when_sales_are_few():
     assert training_sales(dated(5000), date(2020, 1, 1))[1]["last"][:7] == "2019-12"
     with pytest.raises(NotEnoughDataError, match="at least 30 valid sales. There are 12"):
         training_sales(dated(12), None)
+
+
+def test_one_stray_date_does_not_stretch_the_trend(model):
+    stray = trained_on(TABLE.assign(date=TABLE["date"].mask(TABLE.index == 0, "2026-12-01"))).model
+    late, usual = (
+        value(each, UNSEEN.sales, date=pd.Timestamp("2026-12-01")) for each in (stray, model)
+    )
+    assert (late["price"] / usual["price"]).median() == pytest.approx(1, abs=0.03)
+
+
+def test_a_slipped_number_counts_as_blank(model):
+    slipped, blank = (
+        value(model, UNSEEN.sales, **{"attribute:bedrooms": n}) for n in (999, np.nan)
+    )
+    assert slipped.equals(blank)
+
+
+@pytest.fixture(scope="module")
+def mixed_model():
+    lots = sales_table(80, seed=3).assign(
+        living_area=np.nan, year_built=np.nan, condition=np.nan, price=lambda t: t["price"] / 6
+    )
+    shops = sales_table(7, seed=4).assign(price=lambda t: t["price"] * 3)
+    classes = pd.concat({"house": TABLE, "lot": lots, "shop": shops}, names=["class"]).reset_index(
+        level=0
+    )
+    return trained_on(
+        classes.assign(id=classes["class"] + classes["id"]).reset_index(drop=True)
+    ).model
+
+
+def test_a_house_with_no_area_on_record_is_not_priced_as_a_lot(mixed_model):
+    valued, prices = (
+        value(mixed_model, UNSEEN.sales, property_class="house", living_area=np.nan),
+        UNSEEN.sales["price"],
+    )
+    assert (valued["price"] / prices).median() == pytest.approx(1, abs=0.06)
+    assert prices.between(valued["price_low"], valued["price_high"]).mean() > 0.8
+
+
+def test_a_lot_with_a_placeholder_year_is_not_priced_as_a_house(model, mixed_model):
+    lot = {"living_area": 0, "year_built": 1900}
+    assert value(model, UNSEEN.sales, **lot)["price"].isna().all()
+    assert (
+        value(mixed_model, UNSEEN.sales, property_class="lot", **lot)["price"]
+        / UNSEEN.sales["price"]
+    ).median() < 0.25
+
+
+def test_a_small_class_keeps_its_own_level(mixed_model):
+    valued = value(mixed_model, UNSEEN.sales, property_class="shop")
+    assert (valued["price"] / UNSEEN.sales["price"]).median() == pytest.approx(3, rel=0.07)

@@ -53,10 +53,12 @@ def features(response, folder):
 
 def api_urls():
     parcel = [
-        f"{API}parcels/000001/{part}" for part in ("", "estimate/", "drivers/", "comparables/")
+        f"{API}parcels/000001/{part}"
+        for part in ("", "estimate/", "drivers/", "comparables/", "history/")
     ]
     return [
         f"{API}parcels/",
+        f"{API}ratio-study/",
         *parcel,
         tile_url(15),
         f"{API}pictures/{Photo.objects.get().picture_id}.jpg",

@@ -3,8 +3,8 @@
 from rest_framework import serializers as fields
 
 from imagery.models import Kind
-from parcels.models import Condition, Jurisdiction
-from valuation.models import Basis, ConditionSource
+from parcels.models import Assessment, Condition, Jurisdiction, Sale
+from valuation.models import Basis, ConditionSource, Estimate
 
 
 def _reason(of: str) -> fields.CharField:
@@ -49,11 +49,17 @@ class FiguresSerializer(fields.Serializer):
     price_source = fields.ChoiceField(["model", "override"], allow_null=True)
     model_price = fields.IntegerField(allow_null=True, help_text="The price before any override.")
     override_reason = fields.CharField(allow_null=True)
+    awaits_rerun = fields.BooleanField(
+        help_text="The condition has been changed since the run that set the other figures."
+    )
 
 
 class EstimateSerializer(FiguresSerializer):
     run = fields.IntegerField(allow_null=True)
     valuation_date = fields.DateField(allow_null=True)
+    price_target = fields.CharField(
+        allow_null=True, help_text="The roll's column that prices imitate, if not sales."
+    )
 
 
 class ParcelSerializer(FiguresSerializer):
@@ -104,3 +110,41 @@ class ComparableSerializer(fields.Serializer):
 class ComparablesSerializer(fields.Serializer):
     comparables = ComparableSerializer(many=True)
     reason = _reason("the list")
+
+
+class PastSaleSerializer(fields.ModelSerializer):
+    valid = fields.BooleanField()
+    reason = fields.CharField(source="verdict")
+
+    class Meta:
+        model = Sale
+        fields = ["date", "price", "deed", "valid", "reason"]
+
+
+class PastRollSerializer(fields.ModelSerializer):
+    class Meta:
+        model = Assessment
+        fields = [
+            "roll_year",
+            "grade",
+            "living_area",
+            "land_value",
+            "building_value",
+            "total_value",
+        ]
+
+
+class PastEstimateSerializer(fields.ModelSerializer):
+    valuation_date = fields.DateField(source="run.valuation_date")
+
+    class Meta:
+        model = Estimate
+        fields = ["run", "valuation_date", "condition", "price", "discount"]
+
+
+class HistorySerializer(fields.Serializer):
+    sales = PastSaleSerializer(many=True)
+    rolls = PastRollSerializer(many=True)
+    estimates = PastEstimateSerializer(
+        many=True, help_text="The models' own figures, up to the current run."
+    )

@@ -19,6 +19,7 @@ from imagery.models import VIEWS
 from parcels.api import JurisdictionFileView, JurisdictionView
 from parcels.models import Jurisdiction, Parcel
 from parcels.services.access import permitted_jurisdictions
+from parcelsight.errors import NotEnoughDataError
 from valuation.api import serializers
 from valuation.api.filters import ParcelFilter, ParcelPages
 from valuation.models import Estimate, Run
@@ -107,10 +108,8 @@ class ParcelEstimate(RunView):
         responses=serializers.EstimateSerializer,
     )
     def get(self, request: Request, slug: str, id: str) -> Response:
-        run = {
-            "run": self.run and self.run.pk,
-            "valuation_date": self.run and self.run.valuation_date,
-        }
+        names = {"run": "pk", "valuation_date": "valuation_date", "price_target": "price_target"}
+        run = {name: getattr(self.run, field, None) for name, field in names.items()}
         return Response(serializers.EstimateSerializer(self.parcel | run).data)
 
 
@@ -150,6 +149,41 @@ class ParcelComparables(RunView):
             "reason": None if self.priced else self.parcel["price_reason"],
         }
         return Response(serializers.ComparablesSerializer(answer).data)
+
+
+class ParcelHistory(RunView):
+    @extend_schema(
+        operation_id="history",
+        summary="A parcel's sales, rolls and estimates",
+        responses=serializers.HistorySerializer,
+    )
+    def get(self, request: Request, slug: str, id: str) -> Response:
+        parcel = Parcel(pk=self.parcel["id"])
+        history = {
+            "sales": parcel.sales.distinct().order_by("date"),
+            "rolls": parcel.assessments.order_by("roll_year"),
+            "estimates": parcel.estimates.filter(
+                run__in=self.jurisdiction.runs.filter(pk__lte=self.run.pk if self.run else 0)
+            )
+            .select_related("run")
+            .order_by("run_id"),
+        }
+        return Response(serializers.HistorySerializer(history).data)
+
+
+class RatioStudy(RunView):
+    @extend_schema(
+        operation_id="ratio_study",
+        summary="What `ratio_study --json` prints for the current run",
+        responses=OpenApiTypes.OBJECT,
+    )
+    def get(self, request: Request, slug: str) -> Response:
+        from valuation.services.studying import study_run
+
+        try:
+            return Response(study_run(jurisdiction=self.jurisdiction)[0])
+        except NotEnoughDataError as error:
+            raise Http404(str(error)) from error
 
 
 @method_decorator(gzip_page, name="dispatch")

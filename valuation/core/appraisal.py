@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from valuation.core.buildings import is_bare
 from valuation.core.discount.model import DiscountModel, ages_at
 from valuation.core.fields import ESTIMATE_FIELDS
 from valuation.core.price.model import Inputs, PriceModel, Vectors
@@ -60,9 +61,11 @@ class Appraiser:
                 if self.discount.knows_age
                 else "The parcel has no condition."
             )
-        discounts = pd.Series(values, parcels.index).round(4).mask(parcels["demolished"])
+        # Without a year built, the other reason says all that is known.
+        bare = parcels["demolished"] | (is_bare(parcels) & parcels["year_built"].notna())
+        discounts = pd.Series(values, parcels.index).round(4).mask(bare)
         reasons = _first_that_holds(
-            (parcels["demolished"], "The building is gone."), (discounts.isna(), reason)
+            (bare, "It has no building on record."), (discounts.isna(), reason)
         )
         bases = pd.Series(basis, parcels.index).where(discounts.notna())
         return pd.DataFrame(
@@ -73,7 +76,9 @@ class Appraiser:
         roll = ("The roll's grade " + parcels["grade"] + " is not on the condition scale.").fillna(
             "The roll has no grade."
         )
-        photo = np.where(parcels["has_photo"], self.why_photos_are_ungraded, "There is no photo.")
+        photo = np.where(
+            parcels["has_photo"], self.why_photos_are_ungraded, "There is no usable photo."
+        )
         return (roll + " " + photo).mask(parcels["demolished"], "The building is gone.")
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from parcels.core.numbers import DecimalMark, find_decimal_mark, parse_numbers
+from parcels.core.numbers import LEAST_AMOUNT, find_decimal_mark, parse_numbers
 from parcels.core.table import Table
 from parcels.core.text import as_text, listing
 from parcels.core.vocabulary import name_rank
@@ -29,13 +29,12 @@ def study_table(
         role: table.require_column(names[role]) if role in names else _recognise(table, role)
         for role in ROLES
     }
-    mark = (
-        DecimalMark(decimal, stated=True)
-        if decimal
-        else find_decimal_mark(table.cells, table.usual_decimal_mark)
-    )
+    mark = find_decimal_mark(table, decimal)
     sales = pd.DataFrame(
-        {role: parse_numbers(table.cells[name], mark) for role, name in columns.items()}
+        {
+            role: parse_numbers(table.cells[name], mark, LEAST_AMOUNT)
+            for role, name in columns.items()
+        }
     )
     usable = (sales > 0).all(axis="columns")
     if not usable.any():

@@ -49,6 +49,10 @@ class Run(models.Model):
         return f"Run {self.pk}"
 
     @property
+    def price_target(self) -> str | None:
+        return self.price_model.settings["target"] if self.price_model else None
+
+    @property
     def status(self) -> str:
         marks = [mark for mark in ("published", "frozen") if getattr(self, mark)]
         return " and ".join(marks) or "draft"

@@ -8,6 +8,7 @@ from parcels.models import Jurisdiction
 from parcels.services.trained import open_model
 from valuation.core.appraisal import Appraiser
 from valuation.core.discount.model import DiscountModel
+from valuation.core.price.caveats import caveats
 from valuation.core.price.model import Inputs, PriceModel
 from valuation.models import DiscountModelRecord, PriceModelRecord
 from valuation.services.subjects import Subjects
@@ -44,18 +45,13 @@ class LatestModels:
         encoders = self.price.settings["encoders"] if self.price else {}
         return self.appraiser.appraise(described, self.subjects.vectors(described, encoders))
 
-    def notes_on_dates(self, dates: pd.Series) -> list[str]:
-        """Says so when parcels are valued well outside the time that the sales cover."""
-        sales = self.price.settings["sales"] if self.price else {}
-        if not sales.get("last"):
+    def notes(self, parcels: pd.DataFrame, least_share: float) -> list[str]:
+        """What a reader of these parcels' prices should know. Rarer blanks go unmentioned."""
+        model = self.appraiser.price
+        if self.price is None or isinstance(model, str):
             return []
-        margin = pd.Timedelta(days=92)
-        if dates.between(
-            pd.Timestamp(sales["first"]) - margin, pd.Timestamp(sales["last"]) + margin
-        ).all():
-            return []
-        return [
-            f"The model knows the market from {sales['first']} to {sales['last']}. Outside that "
-            "time, "
-            "prices are held level and intervals widen."
+        target = self.price.settings["target"]
+        imitation = [
+            f"Prices imitate the roll's {target}, not sales. train_price learns from sales again."
         ]
+        return imitation * bool(target) + caveats(model, parcels, least_share)

@@ -10,6 +10,7 @@ from parcels.services.trained import input_digest, store_model
 from parcelsight.errors import NotEnoughDataError
 from parcelsight.summary import Summary
 from valuation.core import charts
+from valuation.core.buildings import is_bare
 from valuation.core.discount.cost import fit_cost_discount, remaining_share
 from valuation.core.discount.market import fit_market_discount
 from valuation.core.discount.model import DiscountModel, ages_at
@@ -42,11 +43,11 @@ def train_discount(
 
 def _on_cost(subjects: Subjects, valuation_date: date | None, seed: int) -> Fitted:
     parcels = load_parcels(subjects.jurisdiction)
-    parcels = subjects.as_standing(parcels[~parcels["retired"]])
-    year = (valuation_date or default_valuation_date(subjects.jurisdiction)).year
+    day = pd.Timestamp(valuation_date or default_valuation_date(subjects.jurisdiction))
+    parcels = subjects.as_standing(parcels[~parcels["retired"]].assign(date=day))
     buildings = parcels.assign(
         remaining=remaining_share(parcels),
-        age=ages_at(parcels["roll_year"].fillna(year), parcels["year_built"]),
+        age=ages_at(parcels["roll_year"].fillna(day.year), parcels["year_built"]),
         # The office set its percent good from its own grade.
         wear=parcels["recorded_wear"].fillna(parcels["wear"]),
     )
@@ -58,7 +59,9 @@ def _on_cost(subjects: Subjects, valuation_date: date | None, seed: int) -> Fitt
 
 def _on_market(subjects: Subjects, valuation_date: date | None, seed: int) -> Fitted:
     lesson, _ = gather_lesson(subjects, {}, valuation_date)
-    sales = lesson.sales[~lesson.sales["unbuilt"]]
+    sales = lesson.sales[
+        ~lesson.sales["unbuilt"] & ~(is_bare(lesson.sales) & lesson.sales["year_built"].notna())
+    ]
     years = sales["date"].dt.year.fillna(
         (valuation_date or default_valuation_date(subjects.jurisdiction)).year
     )

@@ -18,6 +18,8 @@ from valuation.models import Estimate, MapCell, Run
 from valuation.services.appraising import LatestModels
 from valuation.services.runs import current_run, default_valuation_date
 
+REMARKED_SHARE = 0.1
+
 
 def estimate(
     *,
@@ -32,7 +34,8 @@ def estimate(
     if parcels.empty:
         raise NotEnoughDataError(f"{jurisdiction} has outlines but no accounts. Import its roll.")
     with stage("Valuing parcels"):
-        figures, inputs = models.appraise(models.subjects.as_standing(parcels))
+        parcels = models.subjects.as_standing(parcels)
+        figures, inputs = models.appraise(parcels)
     rows = figures.assign(parcel_id=parcels["parcel"])
     if inputs:
         rows["inputs"] = pd.Series(inputs.to_bytes(), rows.index, dtype=object).where(
@@ -55,7 +58,17 @@ def estimate(
         Run.objects.filter(pk=run.pk).update(sealed=True)
         refresh_statistics(Estimate, MapCell)
 
-    notes = models.notes_on_dates(parcels["date"])
+    notes = models.notes(parcels[figures["price"].notna()], REMARKED_SHARE)
+    kept = {
+        "condition": run.condition_model,
+        "price": run.price_model,
+        "discount": run.discount_model,
+    }
+    notes += [
+        f"{model} from an earlier training is used."
+        for kind, model in kept.items()
+        if model and f"train_{kind}" in (skipped or {})
+    ]
     if (current := current_run(jurisdiction)) != run:
         notes.append(f"{current} stays current until this draft is published in the admin.")
     return {

@@ -35,6 +35,7 @@ def export_estimates(*, jurisdiction: Jurisdiction, path: Path) -> Summary:
         "run": run.pk,
         "status": run.status,
         "valuation_date": run.valuation_date.isoformat(),
+        "price_target": run.price_target,
         "rows": len(frame),
         **account_for(frame),
     }

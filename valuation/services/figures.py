@@ -9,15 +9,20 @@ from parcels.models import Jurisdiction
 from valuation.core.fields import ESTIMATE_FIELDS, REASONS
 from valuation.models import ConditionSource, Estimate, Run
 
-SHOWN_FIELDS = (*ESTIMATE_FIELDS, "price_source", "model_price", "override_reason")
+SHOWN_FIELDS = (*ESTIMATE_FIELDS, "price_source", "model_price", "override_reason", "awaits_rerun")
 _REGRADED, _REPRICED = Q(standing__condition__gt=""), Q(standing__price__isnull=False)
 
 
 def parcels_with_figures(jurisdiction: Jurisdiction, run: Run | None) -> QuerySet[Any]:
     """Empty text is null, and a parcel that the run lacks has the reason in every field's place."""
+    stands = Q(overrides__withdrawn__isnull=True)
+    if run and run.frozen:
+        stands = Q(overrides__created__lte=run.frozen) & (
+            stands | Q(overrides__withdrawn__gt=run.frozen)
+        )
     parcels = jurisdiction.parcels.alias(
         figures=FilteredRelation("estimates", condition=Q(estimates__run=run.pk if run else 0)),
-        standing=FilteredRelation("overrides", condition=Q(overrides__withdrawn__isnull=True)),
+        standing=FilteredRelation("overrides", condition=stands),
     )
     fields: dict[str, Any] = {
         name: _text(f"figures__{name}")
@@ -70,6 +75,11 @@ def parcels_with_figures(jurisdiction: Jurisdiction, run: Run | None) -> QuerySe
         price_source=source,
         model_price=F("figures__price"),
         override_reason=F("standing__reason"),
+        awaits_rerun=Case(
+            When(standing__condition=F("figures__condition"), then=False),
+            When(_REGRADED | Q(figures__condition_source="override"), then=True),
+            default=False,
+        ),
         in_run=Q(figures__run__isnull=False),
     )
 

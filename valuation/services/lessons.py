@@ -1,10 +1,11 @@
 """Gathers what a model is trained on."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import date
 
 import pandas as pd
 
+from imagery.core.encoders import find_encoder
 from imagery.models import Kind
 from imagery.services.vectors import chosen_encoder, has_pictures
 from parcels.core.roles import ATTRIBUTE
@@ -26,8 +27,27 @@ _NEVER_INPUTS = "It is the office's own figure, which may have been set from the
 
 def picture_encoders(jurisdiction: Jurisdiction, encoder: str | None = None) -> dict[str, str]:
     """Aerial chips first, as the published networks read the first kind."""
+    if encoder:
+        find_encoder(encoder)
     kinds = [kind.value for kind in (Kind.AERIAL, Kind.PHOTO) if has_pictures(jurisdiction, kind)]
     return {kind: encoder or chosen_encoder(jurisdiction, kind) for kind in kinds}
+
+
+def choose_attributes(
+    *, jurisdiction: Jurisdiction, use: Sequence[str], ignore: Sequence[str]
+) -> None:
+    """Overrules the screening of columns, for this and later trainings."""
+    labels = attribute_labels(jurisdiction)
+    roles = {ATTRIBUTE + squash(column) for column in role_columns(jurisdiction).values()}
+    for column in (*use, *ignore):
+        name = ATTRIBUTE + squash(column)
+        if name not in labels or name in roles:
+            raise InputError(
+                f"{column!r} is not an imported attribute. A column that plays a role cannot be "
+                "named here."
+            )
+        jurisdiction.attribute_choices[name] = column in use
+    jurisdiction.save(update_fields=["attribute_choices"])
 
 
 def gather_lesson(
@@ -47,7 +67,14 @@ def gather_lesson(
         )
     sales, account = training_sales(sales, valuation_date)
     sales = subjects.as_sold(sales)
-    left_out = screen_attributes(sales, parcels[~parcels["retired"]])
+    left_out = screen_attributes(sales, parcels[~parcels["retired"]], labels)
+    chosen = {
+        name: is_used for name, is_used in jurisdiction.attribute_choices.items() if name in sales
+    }
+    left_out = {name: why for name, why in left_out.items() if not chosen.get(name)}
+    left_out |= {
+        name: "It was named with --ignore." for name, is_used in chosen.items() if not is_used
+    }
     lesson = Lesson(sales, subjects.vectors(sales, encoders), encoders, left_out, labels)
     recorded = [name for name in (*ROLL_VALUES, "percent_good") if sales[name].count()]
     names = role_columns(jurisdiction)

@@ -42,15 +42,15 @@ def predict_price(
         )
     with stage("Valuing rows"):
         table = read_source(source, read or ReadOptions())
-        # Whether a row's sale was valid has no bearing on its value.
-        mapping = replace(mapping, columns={"valid": []} | mapping.columns)
+        # What a row says of its own sale has no bearing on its value.
+        mapping = replace(mapping, columns=mapping.columns | {"price": [], "valid": []})
         records = read_records(
             table, mapping, remembered_mappings(jurisdiction.slug), keep_personal=True
         )
         if "geometry" in records.rows:
             check_same_area(jurisdiction, records.rows)
-        rows = _describe(jurisdiction, records)
-        figures = _appraise(models, jurisdiction, rows)
+        rows = _dated(models, jurisdiction, _describe(jurisdiction, records))
+        figures, _ = models.appraise(rows)
     figures = rows.filter(["id"]).join([figures, rows.filter(["geometry"])])
     figures = figures.reindex(figures.index.union(list(table.malformed)))
     for row, reason in records.remarks.rejections.items():
@@ -58,19 +58,7 @@ def predict_price(
         figures.loc[row, list(REASONS)] = reason
     write_table(figures.astype(dict.fromkeys(MONEY, "Int64")), path)
 
-    schema = models.appraiser.price.schema
-    absent = [
-        schema.label(name)
-        for name in schema.columns
-        if name not in records.rows and rows.get(name, rows["date"][:0]).count() == 0
-    ]
-    notes = models.notes_on_dates(
-        rows["date"].fillna(pd.Timestamp(default_valuation_date(jurisdiction)))
-    )
-    if absent:
-        notes.append(
-            f"The table lacks {listing(absent)}, which the model uses, so intervals are wider."
-        )
+    notes = models.notes(rows, least_share=0)
     if len(warnings := records.remarks.all_warnings()):
         notes += [
             f"{problem} Rows {listing(rows, 5)}."
@@ -101,13 +89,14 @@ def _describe(jurisdiction: Jurisdiction, records: Records) -> pd.DataFrame:
     lacking = stored.columns.difference(rows.columns)
     rows = rows.join(stored[lacking], on="parcel")
     if "geometry" in rows:
-        rows = rows.fillna(rows[["parcel"]].join(stored[["longitude", "latitude"]], on="parcel"))
+        for name in ("longitude", "latitude"):
+            rows[name] = rows[name].fillna(rows["parcel"].map(stored[name]).astype("float64"))
     is_described = bool(description_columns(records.rows))
     demolished = rows["demolished"].fillna(False).astype(bool) & (not is_described)
     return rows.assign(date=rows["sold"], demolished=demolished)
 
 
-def _appraise(models: LatestModels, jurisdiction: Jurisdiction, rows: pd.DataFrame) -> pd.DataFrame:
+def _dated(models: LatestModels, jurisdiction: Jurisdiction, rows: pd.DataFrame) -> pd.DataFrame:
     """A row without a date is valued as the parcel stands, at the valuation date."""
     today = pd.Timestamp(default_valuation_date(jurisdiction))
     rows = rows.assign(date=rows["date"].fillna(today))
@@ -115,4 +104,4 @@ def _appraise(models: LatestModels, jurisdiction: Jurisdiction, rows: pd.DataFra
     described = pd.concat(
         [models.subjects.as_sold(rows[is_past]), models.subjects.as_standing(rows[~is_past])]
     )
-    return models.appraise(described.sort_index())[0]
+    return described.sort_index()

@@ -1,18 +1,18 @@
 """Trains, scores and stores a jurisdiction's price model."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import date
 
 import numpy as np
 import pandas as pd
 
-from imagery.core.encoders import find_encoder
 from imagery.core.pictures import open_rgb, to_jpeg
 from imagery.models import VIEWS, Kind
 from imagery.services.storing import read_file
 from parcels.models import Jurisdiction
 from parcels.services.trained import input_digest, store_model, write_report
+from parcelsight.errors import NotEnoughDataError
 from parcelsight.storage import stored_path
 from parcelsight.summary import Summary
 from valuation.core import charts
@@ -47,10 +47,12 @@ def train_price(
     encoders = _published_encoders(jurisdiction, encoder) if learner.takes_vectors else encoders
     lesson, account = gather_lesson(Subjects.latest(jurisdiction), encoders, valuation_date, target)
     trained = train_price_model(lesson, method, seed)
-    tests = {name: VALIDATIONS[name](lesson, method, seed) for name in validations}
+    tests = {name: _attempt(VALIDATIONS[name], lesson, method, seed) for name in validations}
     if test_on:
         other, _ = gather_lesson(Subjects.latest(test_on), encoders, target=target)
-        tests[f"on_{test_on.slug}"] = validation.validate_elsewhere(lesson, other, method, seed)
+        tests[f"on_{test_on.slug}"] = _attempt(
+            validation.validate_elsewhere, lesson, other, method, seed
+        )
 
     held_out, schema = trained.held_out, trained.model.schema
     scores = _scores(held_out)
@@ -109,8 +111,15 @@ def compare_price_models(
 
 
 def _published_encoders(jurisdiction: Jurisdiction, encoder: str | None) -> dict[str, str]:
-    find_encoder(encoder or PUBLISHED_ENCODER)
     return dict(list(picture_encoders(jurisdiction, encoder or PUBLISHED_ENCODER).items())[:1])
+
+
+def _attempt(validate: Callable[..., Summary], *arguments: object) -> Summary:
+    """A test that the data cannot support does not cost the model."""
+    try:
+        return validate(*arguments)
+    except NotEnoughDataError as error:
+        return {"skipped": str(error)}
 
 
 def _scores(held_out: pd.DataFrame) -> Summary:

@@ -13,7 +13,7 @@ from valuation.models import Run
 
 def current_run(jurisdiction: Jurisdiction) -> Run | None:
     """The published run, or the latest while none has been published."""
-    return jurisdiction.runs.first()
+    return jurisdiction.runs.select_related("price_model").first()
 
 
 def require_run(jurisdiction: Jurisdiction) -> Run:

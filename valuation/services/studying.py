@@ -14,8 +14,9 @@ from parcelsight.database.frames import read_frame
 from parcelsight.errors import NotEnoughDataError
 from parcelsight.storage import stored_path
 from parcelsight.summary import Summary
+from valuation.core.buildings import is_unbuilt
 from valuation.core.price.model import PriceModel
-from valuation.core.price.window import WINDOW_YEARS, is_unbuilt
+from valuation.core.price.window import WINDOW_YEARS
 from valuation.core.ratio_study import compare_changes, study
 from valuation.core.ratio_tables import readable_study
 from valuation.services.figures import parcels_with_figures
@@ -38,6 +39,9 @@ def study_run(
     )
     sales = load_valid_sales(jurisdiction)
     in_window = (sales["date"] >= start) | (sales["date"].isna() & ("undated" not in trained_on))
+    # Sales beyond the index cannot be adjusted for time. They count only when asked for alone.
+    end = max(valued, pd.Timestamp(trained_on["last"] or valued))
+    in_window &= ~(sales["date"] > end) | (start > end)
     sales = sales.loc[
         in_window & ~is_unbuilt(sales),
         ["parcel", "price", "date", "property_class", "neighborhood"],
@@ -61,7 +65,7 @@ def study_run(
         "run": run.pk,
         "valuation_date": run.valuation_date.isoformat(),
         "sales_since": start.date().isoformat() if priced["date"].count() else None,
-        "time_adjusted": bool((factors != 1).any()),
+        "time_adjusted": bool(start <= end and (factors != 1).any()),
         "sales_without_a_price": len(sales) - len(priced),
         **study(priced, GROUPINGS, ranges),
         "roll": study(assessed.assign(estimate=assessed["roll"]), GROUPINGS, ranges)
@@ -103,7 +107,8 @@ def _parcel_values(jurisdiction: Jurisdiction, with_figures: QuerySet[Any]) -> p
         "total_value",
     )
     rolls = (
-        assessments.sort_values("roll_year", na_position="first")
+        assessments.dropna(subset="total_value")
+        .sort_values("roll_year", na_position="first")
         .set_index("parcel")
         .groupby(level=0)["total_value"]
     )

@@ -40,15 +40,15 @@ class Subjects:
         described = parcels.join(self._photos, on="parcel").assign(
             override=parcels["parcel"].map(overrides).astype("str")
         )
-        described.loc[described["demolished"], ["grade", *_PHOTO_GRADES]] = np.nan
-        return self._ranked(described.assign(photo_applies=~described["demolished"]))
+        described.loc[described["demolished"], "grade"] = np.nan
+        is_stale = described["date"] - described["photographed"] > PHOTO_REACH
+        return self._ranked(described.assign(photo_is_stale=is_stale), ~described["demolished"])
 
     def as_sold(self, sales: pd.DataFrame) -> pd.DataFrame:
         """With only the photos that were taken near enough to the sale."""
         described = sales.join(self._photos, on="parcel").assign(override=pd.Series(dtype="str"))
         too_far = (described["photographed"] - described["date"]).abs() > PHOTO_REACH
-        described.loc[too_far, _PHOTO_GRADES] = np.nan
-        return self._ranked(described.assign(photo_applies=~too_far))
+        return self._ranked(described.assign(photo_is_stale=False), ~too_far)
 
     def vectors(
         self, described: pd.DataFrame, encoders: Mapping[str, str]
@@ -66,11 +66,14 @@ class Subjects:
     def _photos(self) -> pd.DataFrame:
         return photo_grades(self.jurisdiction, self.condition_model)
 
-    def _ranked(self, described: pd.DataFrame) -> pd.DataFrame:
+    def _ranked(self, described: pd.DataFrame, photo_applies: pd.Series) -> pd.DataFrame:
+        shows_another_building = described["photographed"].dt.year < described["year_built"]
+        described["photo_applies"] = photo_applies & ~shows_another_building
+        described.loc[~described["photo_applies"], _PHOTO_GRADES] = np.nan
         model = self.condition_model
         calibrated = model is not None and model.standing == model.Standing.CALIBRATED
         ranked = rank_conditions(described, stored_scale(self.jurisdiction), calibrated)
-        has_photo = described["parcel"].isin(self._photos.index)
+        has_photo = described["parcel"].isin(self._photos.index) & described["photo_applies"]
         return (
             described.drop(columns="predicted_condition").join(ranked).assign(has_photo=has_photo)
         )

@@ -61,13 +61,13 @@ def _pages(url: str, selection: Json, layer: Json, key: str, expected: int) -> I
     size = min(layer.get("maxRecordCount") or 1000, LARGEST_PAGE)
     query = selection | {"outFields": "*", "outSR": 4326, "returnGeometry": "true"}
     seen: set[int] = set()
-    if layer.get("advancedQueryCapabilities", {}).get("supportsPagination"):
+    if (layer.get("advancedQueryCapabilities") or {}).get("supportsPagination"):
         # A short or empty page is not the end. Only the flag is, or the count if it is stuck.
         for offset in range(0, expected + size, size):
             paging = {"orderByFields": key, "resultOffset": offset, "resultRecordCount": size}
             page = fetch_json(url, query | paging)
-            seen.update(feature["attributes"][key] for feature in page.get("features", []))
-            yield page.get("features", [])
+            seen.update(feature["attributes"][key] for feature in page.get("features") or [])
+            yield page.get("features") or []
             if not page.get("exceededTransferLimit"):
                 break
     if len(seen) >= expected:

@@ -58,7 +58,7 @@ def parse_delimited(data: bytes, name: str, encoding: str | None = None) -> Tabl
     cells.index = cells.index.astype("int64")
     # Semicolons are what a spreadsheet writes where the comma may mark decimals.
     usual_mark = None if separator == ";" else "."
-    return make_table(cells, malformed=malformed, usual_decimal_mark=usual_mark)
+    return make_table(cells, malformed=malformed, usual_decimal_mark=usual_mark, is_text=True)
 
 
 def _read_bytes(path: Path) -> bytes:

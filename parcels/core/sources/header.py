@@ -31,6 +31,9 @@ def require_header(rows: Sequence[Row], source: str) -> int:
         raise InputError(f"{source} is empty.")
     position = header_position(rows)
     header = rows[position]
-    if 2 * label_count(header) < sum(bool(cell.strip()) for cell in header):
+    years = sum(bool(re.fullmatch(r"(19|20)\d\d", cell)) for cell in header)
+    if not label_count(header) or 2 * (label_count(header) + years * (years > 1)) < sum(
+        bool(cell.strip()) for cell in header
+    ):
         raise InputError(f"{source} has no header row. Add a first row that names the columns.")
     return position

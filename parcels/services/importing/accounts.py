@@ -8,7 +8,7 @@ from parcels.core.roles import FACTS
 from parcels.models import Assessment, Jurisdiction, Parcel
 from parcels.services.importing.descriptions import FILL_BLANKS, REPLACE, stored_description
 from parcels.services.importing.outcome import UNCHANGED, outcomes
-from parcelsight.database.frames import copy_frame, new_keys, read_frame, update_rows
+from parcelsight.database.frames import copy_frame, execute, new_keys, read_frame, update_rows
 
 _PLACE = ("geometry", "longitude", "latitude", "joined_key")
 # An outline says more than a point, so a point never replaces one.
@@ -64,7 +64,7 @@ def store_parcels(
 
 def store_assessments(rows: pd.DataFrame, assessed: pd.DataFrame, lists_sales: bool) -> pd.Series:
     """A row with no roll year speaks of the parcel's latest assessment."""
-    if not description_columns(rows) and "roll_year" not in rows:
+    if not description_columns(rows) and (lists_sales or "roll_year" not in rows):
         return pd.Series(UNCHANGED, rows.index)
     rows = rows.assign(roll_year=rows.get("roll_year", float("nan")))
     described = latest_descriptions(rows)
@@ -78,10 +78,12 @@ def store_assessments(rows: pd.DataFrame, assessed: pd.DataFrame, lists_sales: b
     }
     identity = {"parcel_id": described["parcel"], "roll_year": described["roll_year"]}
     copy_frame(frame.assign(**origin, **identity)[new], Assessment)
+    _carry_forward(frame.loc[new & described["parcel"].isin(assessed["parcel_id"]), "id"], rows)
 
     # A sale's description yields to a roll's, and to that of a later sale.
     yields = lists_sales & (
-        ~targets["from_sale"].fillna(True).astype(bool) | (described["sold"] < targets["sold"])
+        ~targets["from_sale"].fillna(True).astype(bool)
+        | ((described["sold"] < targets["sold"]) & (described["stored_date"] != targets["sold"]))
     )
     replacing = frame.assign(**origin) if frame.columns.isin(FACTS).any() else frame
     changed = [
@@ -93,6 +95,28 @@ def store_assessments(rows: pd.DataFrame, assessed: pd.DataFrame, lists_sales: b
         rows[["parcel", "roll_year"]].merge(by_key, how="left")["assessment"].set_axis(rows.index)
     )
     return outcomes(assessment, frame.loc[new, "id"], pd.concat(changed))
+
+
+def _carry_forward(new: pd.Series, rows: pd.DataFrame) -> None:
+    """A new roll year keeps the last one's description in the columns that its file lacks."""
+    if new.empty:
+        return
+    lacking = [name for name in FACTS if name not in rows and not name.endswith("_value")]
+    carried = "".join(f"{name} = earlier.{name}, " for name in lacking)
+    execute(
+        f"""
+        UPDATE parcels_assessment new
+        SET {carried} attributes = earlier.attributes || new.attributes
+        FROM parcels_assessment own, LATERAL (
+            SELECT * FROM parcels_assessment
+            WHERE parcel_id = own.parcel_id AND coalesce(roll_year, 0) < own.roll_year
+              AND id < %(first)s
+            ORDER BY roll_year DESC NULLS LAST LIMIT 1
+        ) earlier
+        WHERE own.id = ANY(%(new)s::bigint[]) AND new.id = own.id
+        """,
+        {"new": new.tolist(), "first": int(new.min())},
+    )
 
 
 def _targets(described: pd.DataFrame, assessed: pd.DataFrame) -> pd.DataFrame:

@@ -13,10 +13,14 @@ from parcelsight.errors import InputError
 SAMPLE_PARCELS = 1000
 
 
-def check_same_area(jurisdiction: Jurisdiction, rows: pd.DataFrame) -> None:
-    """Coordinates far from the stored ones are swapped, misprojected or another town's."""
+def check_same_area(jurisdiction: Jurisdiction, rows: pd.DataFrame, may_move: bool = False) -> None:
+    """Coordinates far from the stored ones are swapped, misprojected or another town's.
+
+    With `may_move`, the rows may correct the place of the parcels that they name.
+    """
     located = jurisdiction.parcels.exclude(longitude=None)[:SAMPLE_PARCELS]
-    stored = read_frame(located, "longitude", "latitude").median()
+    sample = read_frame(located, "account", "longitude", "latitude").set_index("account")
+    stored = sample[~sample.index.isin(rows.get("id", []) if may_move else [])].median()
     given = rows[["longitude", "latitude"]].median()
     if (given - stored).abs().max() > 2 * STRAY_DEGREES:
         raise InputError(

@@ -8,6 +8,7 @@ from django.conf import settings
 from django.db.models import Count, Q
 
 from parcels.core.geometry import describe_place
+from parcels.core.mapping import Columns
 from parcels.core.records import Records
 from parcels.core.roles import ATTRIBUTE
 from parcels.core.table import Table
@@ -55,11 +56,22 @@ def describe_mapping(table: Table, records: Records) -> Summary:
         "attributes": None
         if is_map
         else listing((n for n in table.cells if ATTRIBUTE + squash(n) in rows), 12) or None,
+        "notes": _gaps(mapping.columns),
         "personal_columns_left_out": records.personal_columns,
         "centre": describe_place(rows["longitude"].median(), rows["latitude"].median())
         if located
         else None,
     }
+
+
+def _gaps(columns: Columns) -> list[str]:
+    for found, missing in (("price", "date"), ("date", "price")):
+        if columns.get(found) and missing not in columns:
+            return [
+                f"No column is recognised as the sale's {missing}. If one is, add --column "
+                f"{missing}=NAME."
+            ]
+    return []
 
 
 def describe_stored(jurisdiction: Jurisdiction) -> Summary:

@@ -3,7 +3,8 @@
 import pandas as pd
 
 from parcels.core.mapping import Mapping
-from parcels.core.sale_matching import IDENTITY, match_sales
+from parcels.core.sale_matching import IDENTITY, match_sales, withdrawn_sales
+from parcels.core.text import squash
 from parcels.models import Jurisdiction, Sale, SaleListing
 from parcels.services.frames import load_listings
 from parcels.services.importing.descriptions import REPLACE, stored_description
@@ -11,22 +12,59 @@ from parcels.services.importing.outcome import outcomes
 from parcelsight.database.frames import copy_frame, execute, new_keys, read_frame, update_rows
 
 _FIELDS_OF_ROLE = {"deed": ["deed"], "valid": ["office_code", "office_valid"]}
+# A sale that has moved to a roll's columns for earlier sales keeps what was known of it.
+_UPDATES = REPLACE | {
+    "deed": "coalesce(nullif(given.deed, ''), stored.deed)",
+    "office_code": "coalesce(nullif(given.office_code, ''), stored.office_code)",
+    "office_valid": "coalesce(given.office_valid, stored.office_valid)",
+}
 
 
 def store_listings(
-    jurisdiction: Jurisdiction, rows: pd.DataFrame, sales: pd.DataFrame, mapping: Mapping
+    jurisdiction: Jurisdiction,
+    rows: pd.DataFrame,
+    sales: pd.DataFrame,
+    mapping: Mapping,
+    is_new_roll: bool,
 ) -> pd.DataFrame:
-    """The `listing` and `outcome` of each sale, indexed by its row."""
-    priced = sales[sales["price"].notna() & sales.index.isin(rows.index)]
-    every = priced.join(rows["parcel"]).reset_index(names="row").sort_values(["place", "row"])
+    """By row: each sale's `listing`, its `outcome`, and the `stored_date` that it had before."""
+    columns = dict(enumerate(map(squash, mapping.columns.get("price", []))))
+    sales = sales.assign(source_column=sales["place"].map(columns).astype("str")).join(
+        rows["parcel"], how="inner"
+    )
+    every = sales[sales["price"].notna()].reset_index(names="row").sort_values(["place", "row"])
     given = every.drop_duplicates(IDENTITY)
     listings = SaleListing.objects.filter(parcel__jurisdiction=jurisdiction)
-    stored = read_frame(listings, "id", "parcel", "date", "price", "deed")
-    frame = given[["price", "date", "unread_date"]].assign(id=match_sales(given, stored))
+    stored = read_frame(listings, "id", *IDENTITY, "deed", "source_column")
+    matches, is_sent_again = match_sales(given, stored, is_new_roll)
+    ids, changed = _write_listings(given, matches, rows, mapping)
+
+    keyed = every.merge(given[IDENTITY].assign(listing=ids), how="left").set_index("row")["listing"]
+    if is_sent_again:
+        unpriced = sales.loc[sales["price"].isna(), ["parcel", "date", "source_column"]]
+        gone = withdrawn_sales(unpriced, stored[~stored["id"].isin(ids)], matches.count())
+        changed.append(update_rows(pd.DataFrame({"id": gone, "withdrawn": True}), SaleListing))
+        keyed = pd.concat([keyed, gone])
+    return pd.DataFrame(
+        {
+            "listing": keyed,
+            "outcome": outcomes(keyed, ids[matches.isna()], pd.concat(changed)),
+            "stored_date": stored.set_index("id")["date"].reindex(keyed).set_axis(keyed.index),
+        }
+    )
+
+
+def _write_listings(
+    given: pd.DataFrame, matches: pd.Series, rows: pd.DataFrame, mapping: Mapping
+) -> tuple[pd.Series, list[pd.Series]]:
+    """Every given sale's id, and the ids of the stored ones that changed."""
+    frame, new = (
+        given[["price", "date", "unread_date"]].assign(id=matches, withdrawn=False),
+        matches.isna(),
+    )
     for role, fields in _FIELDS_OF_ROLE.items():
         if mapping.columns.get(role):
             frame[fields] = given[fields]
-    new = frame["id"].isna()
     frame.loc[new, "id"] = new_keys(SaleListing, int(new.sum()))
 
     # A roll describes a parcel as it stands, except where it repeats it for each sale.
@@ -39,19 +77,13 @@ def store_listings(
     descriptions = stored_description(rows.loc[given.loc[as_sold, "row"]]).set_axis(
         given.index[as_sold]
     )
+    origins = given[["parcel", "source_column"]].rename(columns={"parcel": "parcel_id"})
     changed = []
     for part in (frame[as_sold].join(descriptions), frame[~as_sold]):
         is_new = new[part.index]
-        copy_frame(
-            part.assign(parcel_id=given["parcel"][part.index], sale_id=part["id"])[is_new],
-            SaleListing,
-        )
-        changed.append(update_rows(part[~is_new], SaleListing, REPLACE))
-
-    keyed = every.merge(given[IDENTITY].assign(listing=frame["id"]), how="left").set_index("row")
-    return keyed[["listing"]].assign(
-        outcome=outcomes(keyed["listing"], frame.loc[new, "id"], pd.concat(changed)).to_numpy()
-    )
+        copy_frame(part.join(origins).assign(sale_id=part["id"])[is_new], SaleListing)
+        changed.append(update_rows(part[~is_new], SaleListing, _UPDATES))
+    return frame["id"], changed
 
 
 def judge_listings(jurisdiction: Jurisdiction) -> pd.Series:

@@ -56,7 +56,8 @@ def import_source(
     with writing(slug), stage("Storing"):
         jurisdiction = ensure_jurisdiction(slug=slug)
         if "geometry" in records.rows:
-            outlines.check_same_area(jurisdiction, records.rows)
+            is_stated = options.mapping.crs or "x" in options.mapping.columns
+            outlines.check_same_area(jurisdiction, records.rows, may_move=bool(is_stated))
         if is_map(table, records.mapping.columns, options.mapping.columns):
             outcome, sale_reasons = _store_map(jurisdiction, records), pd.Series(dtype="str")
         else:
@@ -102,16 +103,19 @@ def _store_accounts(jurisdiction: Jurisdiction, records: Records) -> tuple[pd.Se
     if rows.empty:
         return pd.Series(dtype="int64"), pd.Series(dtype="str")
     assessed = stored_assessments(jurisdiction)
+    years = rows.get("roll_year", pd.Series(dtype="float64"))
+    is_new_roll = bool(years.max() > assessed["roll_year"].max())
     with first_load(len(rows), Parcel, Assessment):
         rows["parcel"], parcel_outcome = store_parcels(jurisdiction, rows, keys, assessed)
+        listings = store_listings(jurisdiction, rows, records.sales, records.mapping, is_new_roll)
+        rows["stored_date"] = listings["stored_date"].groupby(level=0).first()
         assessment_outcome = store_assessments(rows, assessed, records.mapping.lists_sales)
-    listings = store_listings(jurisdiction, rows, records.sales, records.mapping)
     refresh_statistics(Parcel, Assessment, SaleListing)
     if "map_keys" in rows and "geometry" in rows:
         drawn = is_outline(rows["geometry"].to_numpy()) & rows["map_keys"].notna()
         outlines.store_outlines(jurisdiction, rows[drawn])
     outlines.join_outlines(jurisdiction)
-    if "roll_year" in rows and pd.concat([rows["roll_year"], assessed["roll_year"]]).nunique() > 1:
+    if "roll_year" in rows and pd.concat([years, assessed["roll_year"]]).nunique() > 1:
         lineage.compare_roll_years(jurisdiction, rows, records.remarks)
     if "parent_id" in rows:
         lineage.link_parents(jurisdiction, rows, records.remarks)
@@ -127,7 +131,7 @@ def _sorted_accounts(records: Records, keys: pd.Series) -> pd.DataFrame:
         records.rows["id"] = accounts.ids_from_content(records.rows, records.sales)
     own_sale = records.sales[records.sales["place"] == 0]
     rows = records.rows.assign(sold=own_sale["date"], price=own_sale["price"])
-    accounts.reject_bad_ids(rows["id"], keys.index.to_series(), records.remarks)
+    rows["id"] = accounts.checked_ids(rows["id"], keys.index.to_series(), records.remarks)
     accounts.reject_contradictions(_accepted(rows, records), records.remarks)
     return accounts.combine_buildings(_accepted(rows, records))
 

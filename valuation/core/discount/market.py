@@ -31,6 +31,8 @@ LEVELLING_AGES = (15, 30, 60, 100)
 CLEAR_LOSS = 1.645
 LARGEST_DISCOUNT = 0.9
 STEPS = 6
+# In median errors: about four standard deviations.
+WILD_ERRORS = 6
 SALES_PER_CONTROL = 25
 # These would absorb the very loss that is to be measured.
 _TELLS_AGE_OR_WEAR = re.compile(
@@ -50,16 +52,23 @@ def fit_market_discount(
         raise NotEnoughDataError(
             f"The market basis needs {FEWEST_SALES} sales with a year built or a condition."
         )
-    sales = sales.sample(min(len(sales), MOST_SALES), random_state=seed)
+    sales = _without_wild_prices(
+        sales.sample(min(len(sales), MOST_SALES), random_state=seed), left_out
+    )
     age, wear, log_price = (
         sales["age"].to_numpy(),
         sales["wear"].to_numpy(),
         np.log(sales["price"].to_numpy()),
     )
     oldest = max(float(age.max()), 1) if knows_age else 0
+    # A loss that levels off before most of the ages sold cannot be told from no loss at all.
+    young = np.quantile(age, 0.05) if knows_age else 0
+    ends = [
+        *(end for end in LEVELLING_AGES if 2 * young + 5 < end < oldest),
+        *([oldest] if knows_age else []),
+    ]
     steps = wear_steps(age, wear, np.array([1, 2]), FEWEST_PER_GRADE)
-    terms = [*(Term((0, end)) for end in (*LEVELLING_AGES, oldest) if 0 < end <= oldest), *steps]
-    terms = list(dict.fromkeys(terms))
+    terms = [*(Term((0, end)) for end in ends), *steps]
     if not terms:
         raise NotEnoughDataError(
             "The sales have no years built, and all but a few share one condition."
@@ -74,6 +83,7 @@ def fit_market_discount(
     account = {
         "building_share": round(float(np.median(shares)), 3),
         "building_share_from": origin,
+        "youngest_age": float(age.min()) if knows_age else None,
         "notes": _notes(model),
         "held_out": {
             "sales": len(sales),
@@ -81,6 +91,21 @@ def fit_market_discount(
         },
     }
     return model, sales, account
+
+
+def _without_wild_prices(sales: pd.DataFrame, left_out: Collection[str]) -> pd.DataFrame:
+    """A few lots sold as houses would otherwise outweigh all that age takes."""
+    facts = np.hstack([_controls(sales, left_out), curve(sales["age"], 0), curve(sales["wear"], 1)])
+    log_price, usual = np.log(sales["price"].to_numpy()), np.ones(len(sales), bool)
+    for _ in range(3):
+        errors = log_price - facts @ _ridge(facts[usual], log_price[usual])
+        usual = np.abs(errors) <= max(WILD_ERRORS * np.median(np.abs(errors)), np.log(1.5))
+    return sales[usual]
+
+
+def _ridge(columns: np.ndarray, response: np.ndarray) -> np.ndarray:
+    gram = columns.T @ columns + 1e-3 * np.eye(columns.shape[1])
+    return np.linalg.solve(gram, columns.T @ response)
 
 
 def _controls(sales: pd.DataFrame, left_out: Collection[str]) -> np.ndarray:
@@ -141,7 +166,8 @@ def _fit(
             return kept, np.empty(0), np.empty((0, 0))
         weights[:] = 0
         weights[kept] = fitted.params
-    return kept, fitted.params, fitted.cov_params()
+        weights *= min(LARGEST_DISCOUNT / (columns @ weights).max(), 1)
+    return kept, weights[kept], fitted.cov_params()
 
 
 def _clear_terms(response: np.ndarray, columns: np.ndarray, used: int) -> tuple[np.ndarray, Any]:
@@ -179,10 +205,7 @@ def _held_out(
         prices = np.column_stack(
             [log_price, log_price + _loss(weights, columns[:, kept], whole, shares)[0]]
         )
-        gram = controls[seen].T @ controls[seen] + 1e-3 * np.eye(controls.shape[1])
-        errors[held] = prices[held] - controls[held] @ np.linalg.solve(
-            gram, controls[seen].T @ prices[seen]
-        )
+        errors[held] = prices[held] - controls[held] @ _ridge(controls[seen], prices[seen])
     without, with_discount = (errors**2).sum(axis=0)
     return {"partial_r2": round(float(1 - with_discount / max(without, 1e-12)), 4)}
 

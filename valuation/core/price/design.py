@@ -17,6 +17,8 @@ FEWEST_FOR_OWN_SLOPES = 20
 MOST_CLASSES_WITH_SLOPES, MOST_OWN_SLOPES = 8, 12
 # Under one penalty, a smaller term is held closer to zero than a straight line is.
 BEND_SCALE, CLASS_SCALE = 0.6, 0.7
+# A class's own level is hardly held back at all, however few its sales.
+CLASS_LEVEL_SCALE = 10
 WEAR_QUANTILES = (0, 0.002, 0.02, 0.1, 0.3, 0.5, 0.7, 0.9, 0.98, 0.998, 1)
 
 
@@ -120,7 +122,11 @@ class Design:
 
     def blocks(self, matrix: np.ndarray) -> list[np.ndarray]:
         blocks = [curve.terms(matrix) for curve in self.curves]
-        blocks += [matrix[:, [column]] == np.arange(count) for column, count in self.levels.items()]
+        blocks += [
+            (matrix[:, [column]] == np.arange(count))
+            * (CLASS_LEVEL_SCALE if column == self.class_column else 1)
+            for column, count in self.levels.items()
+        ]
         blocks.append(bump_heights(matrix[:, PLACE], self.bumps, self.bump_widths))
         slopes = np.column_stack([curve.scaled(matrix) for curve in self.curves[:MOST_OWN_SLOPES]])
         by_class = [

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from parcels.core.folds import Folds
+from valuation.core.buildings import is_bare, is_unbuilt
 from valuation.core.price.ensemble import Ensemble
 from valuation.core.price.index import PriceIndex
 from valuation.core.price.intervals import Intervals
 from valuation.core.price.pictures import PictureEffect
 from valuation.core.price.schema import WEAR, Schema, decimal_years
 from valuation.core.price.support import Support
-from valuation.core.price.window import is_unbuilt
 
 # Half the width of a 90% interval, in standard deviations.
 Z90 = 1.645
@@ -36,16 +36,21 @@ class Sold:
 
 @dataclass
 class Blanks:
-    """Columns that every sale had. A blank in one gets the usual value and a wider interval."""
+    """Columns that the buildings sold had. A blank gets the usual value and a wider interval."""
 
     columns: list[int]
+    # Which of them the bare lots sold lacked.
+    only_built: np.ndarray
     usual: np.ndarray
     # How much the log price typically moves when each is replaced by its usual value.
     effects: np.ndarray
 
-    def fill(self, matrix: np.ndarray) -> np.ndarray:
+    def missing(self, matrix: np.ndarray, bare: np.ndarray) -> np.ndarray:
+        return np.isnan(matrix[:, self.columns]) & ~(bare[:, None] & self.only_built)
+
+    def fill(self, matrix: np.ndarray, bare: np.ndarray) -> np.ndarray:
         """Fills the matrix, and returns the variance that this adds to each row."""
-        missing = np.isnan(matrix[:, self.columns])
+        missing = self.missing(matrix, bare)
         matrix[:, self.columns] = np.where(missing, self.usual, matrix[:, self.columns])
         return missing @ self.effects**2
 
@@ -94,7 +99,9 @@ class PriceModel:
         """`price`, its interval, `condition_cost` and `price_reason`, each at the row's `date`."""
         matrix = encode(self.schema, parcels, vectors)
         reasons = self.support.objections(self.schema, parcels, matrix)
-        added_variance = self.blanks.fill(matrix)
+        added_variance = self.blanks.fill(
+            matrix, is_bare(parcels).to_numpy()
+        ) + self.support.class_variance(parcels)
         folds = self.folds.of(parcels["parcel"])
         effects = [
             effect.log_effects(matrix, vectors[kind], folds)

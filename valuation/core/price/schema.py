@@ -11,10 +11,18 @@ import pandas as pd
 from parcels.core.geometry import ground_metres
 from parcels.core.roles import ATTRIBUTE
 from parcels.core.text import as_text, loose_key
+from valuation.core.buildings import is_bare
 from valuation.core.price.screening import as_numbers
 
 FEWEST_PER_LEVEL = 2
 MOST_LEVELS = 500
+# Market time ends this many years beyond the fifth sale from either end, so that one stray
+# date does not stretch the trend.
+STRAY_SALES, STRAY_YEARS = 4, 0.25
+# A number this many ranges beyond those sold is a slip, and counts as blank.
+SLIP_RANGES = 3
+NO_BUILDING = "no_building"
+_OF_THE_BUILDING = ("living_area", "year_built")
 # Columns of the matrix that every schema has, before its numbers and categories.
 EAST, NORTH, YEAR, WEAR = range(4)
 PLACE = [EAST, NORTH]
@@ -30,7 +38,8 @@ _ZERO_IS_BLANK = re.compile(r"year|yr|jahr|living_area|lot_area")
 class Schema:
     """Blanks are NaN. A category is the position of its level, and NaN when no sale had it."""
 
-    numbers: list[str]
+    # Each with the least and the most that is believed.
+    numbers: dict[str, tuple[float, float]]
     categories: dict[str, list[str]]
     origin: tuple[float, float] | None
     # Market time is held at its last known level beyond the first and the last sale.
@@ -49,12 +58,13 @@ class Schema:
         labels: Mapping[str, str],
         wear_column: str,
     ) -> "Schema":
-        numbers, categories = [], {}
+        numbers, categories, sales = {}, {}, _with_building_marked(sales)
         attributes = [name for name in sales if name.startswith(ATTRIBUTE) and name not in left_out]
         for name in [
             "living_area",
             "lot_area",
             "year_built",
+            NO_BUILDING,
             "neighborhood",
             "property_class",
             *attributes,
@@ -62,8 +72,8 @@ class Schema:
             column = sales[name]
             is_code = name in ("neighborhood", "property_class") or _CODE_NAME.search(name)
             if not is_code and as_numbers(column).count() >= 0.9 * column.count():
-                if _numbers(column, name).nunique(dropna=False) > 1:
-                    numbers.append(name)
+                if (values := _numbers(column, name)).nunique(dropna=False) > 1:
+                    numbers[name] = _believable(values, name)
                 continue
             keys = category_keys(column)
             counts = keys.value_counts().sort_index().sort_values(ascending=False, kind="stable")
@@ -75,7 +85,7 @@ class Schema:
             numbers,
             categories,
             origin=(sales["longitude"].median(), sales["latitude"].median()) if located else None,
-            years=(years.min(), years.max()) if years.nunique() > 1 else None,
+            years=_market_years(years.dropna()),
             has_wear=sales[wear_column].nunique() > 1,
             wear_column=wear_column,
             labels={name: labels[name] for name in attributes if name in labels},
@@ -122,6 +132,7 @@ class Schema:
         matrix = np.full(
             (len(parcels), _LEADING + len(self.columns) + self.vector_width), np.nan, "float32"
         )
+        parcels = _with_building_marked(parcels)
         if self.origin:
             east, north = (
                 parcels[n].to_numpy() - o
@@ -132,7 +143,8 @@ class Schema:
         if self.has_wear:
             matrix[:, WEAR] = parcels[self.wear_column]
         for name in filter(parcels.__contains__, self.numbers):
-            matrix[:, self.columns[name]] = _numbers(parcels[name], name)
+            values = _numbers(parcels[name], name)
+            matrix[:, self.columns[name]] = values.where(values.between(*self.numbers[name]))
         for name in filter(parcels.__contains__, self.categories):
             positions = pd.Index(category_keys(pd.Series(self.categories[name]))).get_indexer(
                 category_keys(parcels[name])
@@ -167,6 +179,28 @@ def category_keys(column: pd.Series) -> pd.Series:
         r"^(\d+)\.0$", r"\1", regex=True
     )
     return keys.reindex(codes).set_axis(column.index)
+
+
+def _with_building_marked(parcels: pd.DataFrame) -> pd.DataFrame:
+    bare = is_bare(parcels)
+    blanked = {name: parcels[name].mask(bare) for name in _OF_THE_BUILDING}
+    return parcels.assign(**blanked, **{NO_BUILDING: bare.astype("float64")})
+
+
+def _market_years(years: pd.Series) -> tuple[float, float] | None:
+    if years.nunique() < 2:
+        return None
+    first, last = years.nsmallest(STRAY_SALES + 1).max(), years.nlargest(STRAY_SALES + 1).min()
+    return max(years.min(), min(first, last) - STRAY_YEARS), min(
+        years.max(), max(first, last) + STRAY_YEARS
+    )
+
+
+def _believable(values: pd.Series, name: str) -> tuple[float, float]:
+    if not name.startswith(ATTRIBUTE):
+        return -np.inf, np.inf
+    reach = SLIP_RANGES * max(values.max() - values.min(), 1)
+    return values.min() - reach, values.max() + reach
 
 
 def _numbers(column: pd.Series, name: str) -> pd.Series:

@@ -1,40 +1,39 @@
 """Finds the columns that would give the price away, or that only sold parcels have."""
 
-import re
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
 
+from parcels.core.controls import Controls, curve, price_controls
 from parcels.core.dates import looks_like_date
 from parcels.core.roles import ATTRIBUTE
-from parcels.core.vocabulary import is_personal
+from valuation.core.buildings import is_bare
+from valuation.core.price.leaky_names import reason_by_name
 
-SAMPLE_SALES = 20_000
+SAMPLE_SALES = 5_000
 FEWEST_FILLED = 10
-_BY_NAME = {
-    "It is a value or a price.": (
-        r"price|prix|preis|precio|valu(?!ationd)|val(ue)?$|assess|apprais|asmt|assd|^av[a-z]{0,5}$|^ttl.*as"
-        r"|ppsf|psf$|per(sq|sf|m2|acre|unit|room)|estimate|^avm|tax(?!(dist|area|code|ratearea|zone))|exempt"
-        r"|mortgage|loan|stamp|cost|rcn|wert|amount|amt|ratio$"
-    ),
-    "It describes a sale, which unsold parcels do not have.": (
-        r"sale|sold|deed|^book|bookp|instrument|transfer|financ|listing|daysonmarket|^dom$|qualified|recording"
-    ),
-    "It identifies a record.": (
-        r"^((object|row|record|global|unique|gis)?id|(ogc)?fid|order|rownames?|index)$"
-    ),
-}
-_HARMLESS = re.compile(r"wholesale|coast|floorarearatio|valley|taxi")
+FEWEST_UNSOLD = 30
+MOST_BANDS = 30
+_TOO_CLOSE = "It follows the price too closely to be a fact about the property."
 
 
-def screen_attributes(sales: pd.DataFrame, parcels: pd.DataFrame) -> dict[str, str]:
+def screen_attributes(
+    sales: pd.DataFrame, parcels: pd.DataFrame, labels: Mapping[str, str]
+) -> dict[str, str]:
     """Why each attribute that the price model must not see is left out."""
     sample = sales.sample(min(len(sales), SAMPLE_SALES), random_state=0)
-    unsold = parcels[~parcels["parcel"].isin(sales["parcel"])]
+    sample = sample.assign(surprise=_surprise(sample))
+    sold, unsold = _alike(sales, parcels[~parcels["parcel"].isin(sales["parcel"])])
     reasons = {
-        name: _by_name(name.removeprefix(ATTRIBUTE))
-        or _by_content(sample, name)
-        or _by_presence(sample, unsold, name)
+        name: reason_by_name(labels.get(name, name.removeprefix(ATTRIBUTE)))
+        or (
+            "It is empty or the same for all sales."
+            if sales[name].nunique(dropna=False) < 2
+            else None
+        )
+        or _by_content(sample[sample[name].notna()], name)
+        or _by_presence(sold, unsold, name)
         for name in sales
         if name.startswith(ATTRIBUTE)
     }
@@ -50,77 +49,97 @@ def as_numbers(column: pd.Series) -> pd.Series:
     return pd.Series(finite[codes], column.index)
 
 
-def _by_name(name: str) -> str | None:
-    if is_personal(name):
-        return "It concerns a person, not the property."
-    name = _HARMLESS.sub("", name)
-    return next((reason for reason, pattern in _BY_NAME.items() if re.search(pattern, name)), None)
+def _surprise(sales: pd.DataFrame) -> np.ndarray | float:
+    """The log price beyond what size, age, wear, time and place explain, where size is known."""
+    if sales["living_area"].count() < len(sales) / 2:
+        return np.nan
+    facts = [price_controls(sales), curve(sales["year_built"], 2), curve(sales["wear"], 0)]
+    return Controls(np.hstack(facts)).unexplained(np.log(sales["price"].to_numpy()))
 
 
-def _by_content(sales: pd.DataFrame, name: str) -> str | None:
-    filled = sales[sales[name].notna()]
+def _by_content(filled: pd.DataFrame, name: str) -> str | None:
     column = filled[name]
     if len(column) < FEWEST_FILLED or column.nunique() < 2:
-        return "It is empty or the same for all sales."
+        return None
     numbers = as_numbers(column)
-    is_distinct = column.nunique() > 0.9 * filled["parcel"].nunique()
     if numbers.count() < 0.9 * len(column):
         if column.head(200).map(looks_like_date).mean() > 0.9:
             return "It is a date, which may be that of the sale."
         if column.nunique() > 0.5 * len(column) and len(column) >= 50:
             return "It differs from parcel to parcel, as an id or a remark does."
-        # Bands such as "200-250k" give the price away as well as numbers do.
-        means = np.log(filled["price"]).groupby(column)
-        others = (means.transform("sum") - np.log(filled["price"])) / (means.transform("size") - 1)
-        if (
-            column.str.contains(r"\d{2}.*[-–<>+kK]|[<>$€£].*\d").mean() > 0.8
-            and _follows(others, filled["price"]) > 0.9
-        ):
-            return "It follows the price too closely to be a fact about the property."
-    elif is_distinct and _is_serial(numbers.dropna()):
+    elif column.nunique() > 0.9 * filled["parcel"].nunique() and _is_serial(numbers.dropna()):
         return "It identifies a record."
     elif reason := _gives_price_away(numbers, filled):
         return reason
+    if _is_price_band(column, filled["price"]):
+        return _TOO_CLOSE
     return "It tells when the parcel sold." if _tells_date(column, filled["date"]) else None
 
 
 def _is_serial(numbers: pd.Series) -> bool:
     """Whole numbers that all differ and either count up or are too long for any measure."""
-    is_dense = numbers.max() - numbers.min() < 1.5 * len(numbers) and numbers.is_unique
-    return bool((numbers % 1 == 0).all() and (is_dense or numbers.min() >= 1e7))
+    ordered = np.sort(numbers)
+    is_dense = numbers.is_unique and len(numbers) >= 50 and np.ptp(ordered) < 20 * len(numbers)
+    is_even = (
+        np.abs(
+            (ordered - ordered[0]) / (np.ptp(ordered) or 1) - np.linspace(0, 1, len(ordered))
+        ).max()
+        < 0.06
+    )
+    return bool((numbers % 1 == 0).all() and ((is_dense and is_even) or ordered[0] >= 1e7))
+
+
+def _is_price_band(column: pd.Series, prices: pd.Series) -> bool:
+    """Sorted by price, the sales then run through the levels one after another."""
+    levels = column.nunique()
+    if (
+        not 3 <= levels <= min(MOST_BANDS, len(column) / FEWEST_FILLED)
+        or column.value_counts(normalize=True).iloc[0] > 0.8
+    ):
+        return False
+    by_price = column.iloc[np.argsort(prices.to_numpy(), kind="stable")]
+    return bool((by_price != by_price.shift()).sum() <= levels + 0.02 * len(column))
 
 
 def _gives_price_away(numbers: pd.Series, sales: pd.DataFrame) -> str | None:
-    price = sales["price"]
+    price, total = sales["price"], sales["total_value"]
+    if numbers.nunique() > MOST_BANDS and abs(_follows(numbers, sales["surprise"])) > 0.93:
+        return _TOO_CLOSE
     numbers = numbers.where(numbers > 0)
     if numbers.count() < FEWEST_FILLED or numbers.nunique() < 5:
         return None
-    known = numbers.notna()
-    sizes = [sales[size].where(known & (sales[size] > 0)) for size in ("living_area", "lot_area")]
-    by_size = max(_follows(size, price) for size in sizes)
-    is_size = max(_follows(numbers, size) for size in sizes) > 0.97
-    closeness = abs(_follows(numbers, price))
-    is_money = numbers.median() > 0.04 * price.median() and numbers.median() > 5000
-    if closeness > 0.98 and closeness > by_size + 0.005:
-        return "It follows the price too closely to be a fact about the property."
-    if not is_size and (closeness > max(0.9, by_size + 0.03) or (is_money and closeness > 0.6)):
+    sizes = [
+        sales[name].where(numbers.notna() & (sales[name] > 0))
+        for name in ("living_area", "lot_area")
+    ]
+    by_size, closeness = max(_follows(size, price) for size in sizes), abs(_follows(numbers, price))
+    like_size = max(_follows(numbers, size) for size in sizes)
+    if closeness > max(0.98, by_size + 0.005):
+        return _TOO_CLOSE
+    # Another measure of size is no leak, nor is a figure of the district, such as its income.
+    if like_size > 0.97 or (numbers.nunique() < numbers.count() / 8 and like_size < by_size / 2):
+        return None
+    is_money = numbers.median() > max(0.04 * price.median(), 5000)
+    if closeness > max(0.9, by_size + 0.03) or (is_money and closeness > 0.6):
         return "It follows the price as an assessed value does."
-    for size in sizes:
-        if (
-            not is_size
-            and _follows(numbers, price / size) > 0.9
-            and _follows(numbers * size, price) > 0.95
-        ):
-            return "It is a price or a value per area."
-    for value in ("total_value", "building_value", "land_value"):
-        if not is_size and _follows(numbers, sales[value]) > 0.98:
-            return "It follows an assessed value."
-    if (
-        _follows(numbers * sales["total_value"], price) > 0.99
-        or _follows(sales["total_value"] / numbers, price) > 0.99
+    if any(
+        abs(_follows(numbers, price / size)) > 0.9 and _restores(numbers, size, price) > 0.95
+        for size in sizes
     ):
+        return "It is a price or a value per area."
+    if any(
+        _follows(numbers, sales[name]) > 0.98
+        for name in ("total_value", "building_value", "land_value")
+    ):
+        return "It follows an assessed value."
+    if _restores(numbers, total, price) > max(0.99, _follows(total, price) + 0.002):
         return "It is a ratio of the assessed value and the price."
     return None
+
+
+def _restores(numbers: pd.Series, base: pd.Series, price: pd.Series) -> float:
+    """How well the price comes back when a base is multiplied or divided by the numbers."""
+    return max(_follows(base * numbers, price), _follows(base / numbers, price))
 
 
 def _follows(first: pd.Series, second: pd.Series) -> float:
@@ -140,20 +159,25 @@ def _tells_date(column: pd.Series, dates: pd.Series) -> bool:
             minority = 1 - column.value_counts(normalize=True).iloc[0]
             if mixed < 0.02 and minority > 0.02:
                 return True
-    known = as_numbers(column)
-    return abs(_follows(known, dates.astype("int64").where(dates.notna()))) > 0.98
+    return abs(_follows(as_numbers(column), dates.astype("int64").where(dates.notna()))) > 0.98
 
 
-def _by_presence(sales: pd.DataFrame, unsold: pd.DataFrame, name: str) -> str | None:
-    among_unsold = unsold[name].notna().mean() if name in unsold else 0
-    # Vacant land lacks a building's attributes, so compare like with like where size is known.
-    comparable = (
-        len(unsold[unsold["living_area"] > 0]) if sales["living_area"].count() else len(unsold)
+def _alike(sales: pd.DataFrame, unsold: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Bare lots and other classes lack a house's attributes, so like is compared with like."""
+    commonest = sales["property_class"].fillna("").mode()[0]
+    usually_bare = is_bare(sales).mean() > 0.5
+    sold, others = (
+        rows[(rows["property_class"].fillna("") == commonest) & (is_bare(rows) == usually_bare)]
+        for rows in (sales, unsold)
     )
-    if (
-        comparable >= 3 * FEWEST_FILLED
-        and sales[name].notna().mean() > 0.5
-        and among_unsold * len(unsold) < 0.02 * comparable
-    ):
-        return "Only sold parcels have it."
+    return sold, others
+
+
+def _by_presence(sold: pd.DataFrame, unsold: pd.DataFrame, name: str) -> str | None:
+    """Using such a column would value sold and unsold parcels by different standards."""
+    among_sold, among_unsold = (
+        rows[name].notna().mean() if name in rows else 0 for rows in (sold, unsold)
+    )
+    if len(unsold) >= FEWEST_UNSOLD and among_sold > 0.5 and among_unsold < among_sold / 3:
+        return "Few but sold parcels have it."
     return None

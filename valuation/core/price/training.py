@@ -10,6 +10,7 @@ from parcels.core.folds import FOLD_COUNT, Folds, random_share
 from parcelsight.errors import NotEnoughDataError
 from parcelsight.progress import stage
 from parcelsight.summary import Summary
+from valuation.core.buildings import is_bare
 from valuation.core.price.ensemble import Ensemble, find_learner
 from valuation.core.price.equity import Equity
 from valuation.core.price.index import PriceIndex
@@ -18,7 +19,7 @@ from valuation.core.price.learners.base import Examples
 from valuation.core.price.model import Blanks, PriceModel, Sold, Vectors, encode
 from valuation.core.price.pictures import PictureEffect, try_pictures, try_predicted_condition
 from valuation.core.price.schema import WEAR, YEAR, Schema
-from valuation.core.price.support import Support
+from valuation.core.price.support import FEWEST_ALIKE, Support
 from valuation.core.price.window import FEWEST_SALES
 
 SAMPLE = 120
@@ -122,7 +123,7 @@ def train_price_model(lesson: Lesson, method: str, seed: int) -> Trained:
         sample = matrix[np.random.default_rng(seed).permutation(len(matrix))[:SAMPLE]]
         typical = _typical_parcel(schema, ensemble, matrix, sample)
         importance = _importance(schema, ensemble, sample, typical)
-        blanks = _blanks(schema, matrix, typical, importance)
+        blanks = _blanks(schema, matrix, is_bare(sales).to_numpy(), importance)
         read = list(lesson.vectors)[:1] if learner.takes_vectors else pictures
         good = sales.loc[sales[schema.wear_column] < 1, schema.wear_column]
         model = PriceModel(
@@ -207,21 +208,24 @@ def _importance(
 
 
 def _blanks(
-    schema: Schema, matrix: np.ndarray, typical: np.ndarray, importance: dict[str, float]
+    schema: Schema, matrix: np.ndarray, bare: np.ndarray, importance: dict[str, float]
 ) -> Blanks:
+    built = matrix if bare.all() else matrix[~bare]
     effects = {
         column: importance[name] / np.sqrt(len(columns))
         for name, columns in schema.groups().items()
         for column in columns
-        if not np.isnan(matrix[:, column]).any()
+        if np.isnan(built[:, column]).sum() < FEWEST_ALIKE
     }
+    columns = list(effects)
     # An unknown place or level has a meaning of its own to the learners: no premium.
-    fillable = np.isin(list(effects), [WEAR, *schema.number_columns])
-    return Blanks(
-        list(effects),
-        np.where(fillable, typical[list(effects)], np.nan),
-        np.array(list(effects.values())),
+    usual = np.where(
+        np.isin(columns, [WEAR, *schema.number_columns]),
+        np.nanmedian(built[:, columns], axis=0),
+        np.nan,
     )
+    only_built = np.isnan(matrix[bare][:, columns]).any(axis=0)
+    return Blanks(columns, only_built, usual, np.array(list(effects.values())))
 
 
 def _unbuilt_effect(model: PriceModel, lots: Lesson) -> float:

@@ -6,6 +6,7 @@ import pandas as pd
 
 from parcelsight.errors import NotEnoughDataError
 from parcelsight.summary import Summary
+from valuation.core.buildings import is_unbuilt
 
 WINDOW_YEARS = 6
 LONGEST_WINDOW_YEARS = 20
@@ -64,7 +65,3 @@ def training_sales(
         **{why: n for why, n in left_out.items() if n},
     }
     return chosen.reset_index(drop=True), account
-
-
-def is_unbuilt(parcels: pd.DataFrame) -> pd.Series:
-    return parcels["year_built"] > parcels["date"].dt.year

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from parcels.management.options import DECIMAL_MARKS
+from parcels.management.options import DECIMAL_MARKS, add_reading_options
 from parcels.models.jurisdiction import usual_ratio_ranges
 from parcels.services.jurisdictions import find_jurisdiction
 from parcelsight.command import ParcelsightCommand, iso_date
@@ -31,10 +31,8 @@ class Command(ParcelsightCommand):
             metavar="COLUMN",
             help="a column of the file to group by",
         )
-        parser.add_argument("--layer", help="the sheet, layer or zip member of the file")
-        parser.add_argument(
-            "--decimal", choices=DECIMAL_MARKS, help="when the numbers do not show it"
-        )
+        add_reading_options(parser)
+
         parser.add_argument(
             "--since",
             type=iso_date,
@@ -62,7 +60,7 @@ class Command(ParcelsightCommand):
             raise InputError("--since is for the study of a run, not of a file.")
         slug = options["jurisdiction"]
         ranges = find_jurisdiction(slug).ratio_ranges if slug else usual_ratio_ranges()
-        table = read_source(options["file"], ReadOptions(options["layer"]))
+        table = read_source(options["file"], ReadOptions(options["layer"], options["encoding"]))
         return study_table(
             table, options["column"], options["by"], DECIMAL_MARKS.get(options["decimal"]), ranges
         )

@@ -41,13 +41,28 @@ class Command(ParcelsightCommand):
             "--encoder",
             help="for pictures (default: inception-v3 for the networks, else the usual ones)",
         )
+        for option, effect in (("--use", "let in"), ("--ignore", "keep out")):
+            parser.add_argument(
+                option,
+                action="append",
+                default=[],
+                metavar="COLUMN",
+                help=f"{effect} an attribute, whatever the screening finds; remembered",
+            )
         add_date_option(parser)
         add_seed_option(parser)
 
     def run(self, **options: Any) -> Summary:
+        from valuation.services.lessons import choose_attributes
         from valuation.services.price_training import compare_price_models, train_price
 
         jurisdiction = find_jurisdiction(options["jurisdiction"])
+        if options["compare"] and (options["validate"] or options["test_on"]):
+            raise InputError("--compare has its own split. Leave out --validate and --test-on.")
+        if options["use"] or options["ignore"]:
+            choose_attributes(
+                jurisdiction=jurisdiction, use=options["use"], ignore=options["ignore"]
+            )
         shared: dict[str, Any] = {name: options[name] for name in ("target", "encoder", "seed")} | {
             "jurisdiction": jurisdiction,
             "valuation_date": options["date"],

@@ -64,6 +64,7 @@ export class Panel {
     const condition = CONDITIONS[parcel.condition];
     const grades = [
       SOURCES[parcel.condition_source],
+      parcel.awaits_rerun && "The price and discount follow in the next run.",
       parcel.recorded_condition && parcel.condition_source !== "roll" && `The roll says ${parcel.recorded_condition}.`,
       parcel.predicted_condition && `The model reads ${parcel.predicted_condition}.`,
       parcel.condition_cost > 0 && `In condition A it would gain ${money(parcel.condition_cost)}.`,

@@ -151,7 +151,10 @@ class Blend(Learner):
         batches = [slice(start, start + BATCH) for start in range(0, len(matrix), BATCH)]
         surveys = [market.survey(matrix[rows], parcels[rows], unseen[rows]) for rows in batches]
         estimate, own, surroundings = (np.concatenate(part) for part in zip(*surveys, strict=True))
-        errors, level = log_prices - estimate, float(np.median(log_prices))
+        errors, level = (
+            log_prices - estimate,
+            float(np.median(log_prices - _class_levels(examples.schema, own))),
+        )
         typical = float(np.median(np.abs(errors))) + 1e-4
         mending = _fit_trees(
             np.hstack([own, surroundings]),
@@ -164,7 +167,7 @@ class Blend(Learner):
         )
         direct = _fit_trees(
             own,
-            log_prices - level,
+            log_prices - level - _class_levels(examples.schema, own),
             700,
             seed,
             alpha=2.25 * typical,
@@ -178,10 +181,11 @@ class Blend(Learner):
         # Trees earn their weight with the number of sales; a small office leans on the curves.
         count = len(self.market.log_prices)
         mending_weight, direct_weight = 0.72 * count / (count + 3000), 0.34 * count / (count + 500)
-        mended = mending_weight * self.mending.predict(np.hstack([own, surroundings]))
-        return (
-            estimate + mended + direct_weight * (self.level + self.direct.predict(own) - estimate)
+        direct = (
+            self.level + _class_levels(self.market.likeness.schema, own) + self.direct.predict(own)
         )
+        mended = mending_weight * self.mending.predict(np.hstack([own, surroundings]))
+        return estimate + mended + direct_weight * (direct - estimate)
 
 
 def _fit_market(examples: Examples, seed: int) -> tuple[Market, np.ndarray]:
@@ -200,6 +204,12 @@ def _fit_market(examples: Examples, seed: int) -> tuple[Market, np.ndarray]:
         likeness, neighbours, kriging, land_levels.astype("float32"), log_prices.astype("float32")
     )
     return market, log_prices - residuals
+
+
+def _class_levels(schema: Schema, own: np.ndarray) -> np.ndarray | float:
+    """Trees cannot single out a small class, so they start from each class's level."""
+    column = schema.columns.get("property_class")
+    return 0 if column is None else own[:, column]
 
 
 def _positions(traits: np.ndarray) -> np.ndarray:

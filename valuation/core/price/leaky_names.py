@@ -1,0 +1,34 @@
+"""Column names that mark a price, a value, a sale or an id."""
+
+import re
+
+from parcels.core.personal import is_personal
+
+_OF = "land|lnd|bldg|building|imp|impr|tot|total|mkt|market|just|misc|prior|prev"
+_PER = "sq|sf|m2|acre|unit|room|foot"
+# Long stems count anywhere. Short ones count as words, or run together with a telling partner.
+_PATTERNS = {
+    "It is a value or a price.": (
+        rf"price|prix|preis|precio|assess|apprais|asmt|assd|ppsf|mortgage|exempt|estimate|wert\b"
+        rf"|(?<!\br )(?<!\bu )(?<!\br)value|\bper ?({_PER})|({_OF})(val|av|tax|cost)\b|\bav({_OF})"
+        r"|\b(val|avm?|psf|rcn|cost|loan|stamps?|amount|amt)\b|(?<!area )(?<!area)ratio\b"
+        r"|\btax(es|able|amt|bill|paid|due)?\b(?! ?(dist|area|code|rate area|zone))"
+    ),
+    "It describes a sale, which unsold parcels do not have.": (
+        r"\b(sales?|sold|deed|book|transfer|listing|dom|qualified)\b(?! ?(floor|area|acre))"
+        r"|\b(sales?|deed)(type|cond|date|yr|year|mo|code|terms|book|page|qual)|(yr|mo|year)sold"
+        r"|instrument|financ|days ?on ?market|recording"
+    ),
+    "It identifies a record.": (
+        r"^((object|row|record|global|unique|gis)? ?id|(ogc)? ?fid|order|row ?names?|index)$"
+    ),
+}
+
+
+def reason_by_name(label: str) -> str | None:
+    if is_personal(label):
+        return "It concerns a person, not the property."
+    words = " ".join(
+        re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", label).casefold())
+    )
+    return next((why for why, pattern in _PATTERNS.items() if re.search(pattern, words)), None)
