@@ -80,4 +80,4 @@ def installation() -> Iterator[Installation]:
 
 
 def show(title: str, rows: list[dict[str, Any]]) -> None:
-    print(f"\n{title}\n{pd.DataFrame(rows).round(3).to_string(index=False)}", flush=True)
+    print(f"\n{title}\n{pd.DataFrame(rows).round(4).to_string(index=False)}", flush=True)

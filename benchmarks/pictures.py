@@ -54,4 +54,11 @@ if __name__ == "__main__":
             ),
             gain(installed, "socal", DATA / "socal/listings.csv", photos, ("train_condition",)),
         ]
-    show("What pictures add", gains)
+        show("What pictures add", gains)
+        compared = installed.run(
+            "train_price",
+            "--compare",
+            "--jurisdiction=king-county-full",
+            "--encoder=dinov2-small-168",
+        )
+        show(f"All models on one split: {compared['sales']}", compared["models"])

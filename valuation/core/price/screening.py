@@ -13,7 +13,7 @@ from valuation.core.price.leaky_names import reason_by_name
 
 SAMPLE_SALES = 5_000
 FEWEST_FILLED = 10
-FEWEST_UNSOLD = 30
+FEWEST_TELLING = 20
 MOST_BANDS = 30
 _TOO_CLOSE = "It follows the price too closely to be a fact about the property."
 
@@ -23,7 +23,7 @@ def screen_attributes(
 ) -> dict[str, str]:
     """Why each attribute that the price model must not see is left out."""
     sample = sales.sample(min(len(sales), SAMPLE_SALES), random_state=0)
-    sample = sample.assign(surprise=_surprise(sample))
+    facts = _plain_facts(sample)
     sold, unsold = _alike(sales, parcels[~parcels["parcel"].isin(sales["parcel"])])
     reasons = {
         name: reason_by_name(labels.get(name, name.removeprefix(ATTRIBUTE)))
@@ -33,6 +33,7 @@ def screen_attributes(
             else None
         )
         or _by_content(sample[sample[name].notna()], name)
+        or (_TOO_CLOSE if facts and _explains_the_rest(sample, name, facts) else None)
         or _by_presence(sold, unsold, name)
         for name in sales
         if name.startswith(ATTRIBUTE)
@@ -49,12 +50,24 @@ def as_numbers(column: pd.Series) -> pd.Series:
     return pd.Series(finite[codes], column.index)
 
 
-def _surprise(sales: pd.DataFrame) -> np.ndarray | float:
-    """The log price beyond what size, age, wear, time and place explain, where size is known."""
+def _plain_facts(sales: pd.DataFrame) -> Controls | None:
+    """Size, age, wear, time and place. Without a size, any honest one would look suspicious."""
     if sales["living_area"].count() < len(sales) / 2:
-        return np.nan
-    facts = [price_controls(sales), curve(sales["year_built"], 2), curve(sales["wear"], 0)]
-    return Controls(np.hstack(facts)).unexplained(np.log(sales["price"].to_numpy()))
+        return None
+    return Controls(
+        np.hstack([price_controls(sales), curve(sales["year_built"], 2), curve(sales["wear"], 0)])
+    )
+
+
+def _explains_the_rest(sales: pd.DataFrame, name: str, facts: Controls) -> bool:
+    """No fact about a property accounts for nearly all the haggling too."""
+    numbers = as_numbers(sales[name])
+    if numbers.nunique() <= MOST_BANDS or len(sales) - facts.rank < MOST_BANDS:
+        return False
+    rest = facts.unexplained(
+        np.column_stack([numbers.fillna(numbers.median()), np.log(sales["price"])])
+    )
+    return abs(_follows(pd.Series(rest[:, 0]), pd.Series(rest[:, 1]))) > 0.93
 
 
 def _by_content(filled: pd.DataFrame, name: str) -> str | None:
@@ -103,8 +116,6 @@ def _is_price_band(column: pd.Series, prices: pd.Series) -> bool:
 
 def _gives_price_away(numbers: pd.Series, sales: pd.DataFrame) -> str | None:
     price, total = sales["price"], sales["total_value"]
-    if numbers.nunique() > MOST_BANDS and abs(_follows(numbers, sales["surprise"])) > 0.93:
-        return _TOO_CLOSE
     numbers = numbers.where(numbers > 0)
     if numbers.count() < FEWEST_FILLED or numbers.nunique() < 5:
         return None
@@ -178,6 +189,7 @@ def _by_presence(sold: pd.DataFrame, unsold: pd.DataFrame, name: str) -> str | N
     among_sold, among_unsold = (
         rows[name].notna().mean() if name in rows else 0 for rows in (sold, unsold)
     )
-    if len(unsold) >= FEWEST_UNSOLD and among_sold > 0.5 and among_unsold < among_sold / 3:
+    is_rarer = among_unsold < among_sold / (3 if among_sold > 0.5 else 20)
+    if is_rarer and among_sold * min(len(sold), len(unsold)) >= FEWEST_TELLING:
         return "Few but sold parcels have it."
     return None
