@@ -8,8 +8,8 @@ from parcels.core.records import read_records
 from parcels.core.roles import NUMBER_FACTS, TEXT_FACTS
 from parcels.core.scale import conditions, parse_scale
 from parcels.core.table import make_table
+from valuation.core.price.lesson import Lesson
 from valuation.core.price.screening import screen_attributes
-from valuation.core.price.training import Lesson
 from valuation.core.price.window import training_sales
 
 

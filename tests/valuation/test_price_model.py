@@ -10,8 +10,9 @@ from parcelsight.model_file import dump_model, load_model
 from tests.samples import as_lesson, as_sales, sales_table
 from valuation.core.price.explaining import comparable_sales, value_drivers
 from valuation.core.price.learners import LEARNERS
+from valuation.core.price.lesson import to_examples
 from valuation.core.price.model import Inputs, PriceModel
-from valuation.core.price.training import to_examples, train_price_model
+from valuation.core.price.training import train_price_model
 from valuation.core.price.validation import score_model
 from valuation.core.price.window import training_sales
 from valuation.core.ratios import cod

@@ -16,8 +16,8 @@ from parcels.services.jurisdictions import writing
 from parcelsight.errors import InputError, NotEnoughDataError
 from parcelsight.progress import stage
 from parcelsight.summary import Summary
+from valuation.core.price.lesson import Lesson
 from valuation.core.price.screening import as_numbers, screen_attributes
-from valuation.core.price.training import Lesson
 from valuation.core.price.window import FEWEST_SALES, training_sales
 from valuation.services.subjects import Subjects
 

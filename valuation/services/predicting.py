@@ -5,15 +5,16 @@ from pathlib import Path
 
 import pandas as pd
 
-from parcels.core.accounts import combine_buildings, description_columns
+from parcels.core.accounts import combine_buildings, description_columns, ids_from_content
 from parcels.core.mapping import Mapping
 from parcels.core.records import Records, read_records
+from parcels.core.roles import ATTRIBUTE
 from parcels.core.sources import read_source
 from parcels.core.table import ReadOptions
-from parcels.core.text import listing, match_ids
+from parcels.core.text import listing, match_ids, squash
 from parcels.core.writers import check_destination, write_table
 from parcels.models import Jurisdiction
-from parcels.services.frames import load_parcels, parcel_keys, remembered_mappings
+from parcels.services.frames import load_parcels, parcel_keys, remembered_mappings, role_columns
 from parcels.services.importing.outlines import check_same_area
 from parcelsight.errors import InputError, NotEnoughDataError
 from parcelsight.progress import stage
@@ -44,9 +45,7 @@ def predict_price(
         table = read_source(source, read or ReadOptions())
         # What a row says of its own sale has no bearing on its value.
         mapping = replace(mapping, columns=mapping.columns | {"price": [], "valid": []})
-        records = read_records(
-            table, mapping, remembered_mappings(jurisdiction.slug), keep_personal=True
-        )
+        records = read_records(table, mapping, remembered_mappings(jurisdiction.slug))
         if "geometry" in records.rows:
             check_same_area(jurisdiction, records.rows)
         rows = _dated(models, jurisdiction, _describe(jurisdiction, records))
@@ -61,8 +60,8 @@ def predict_price(
     notes = models.notes(rows, least_share=0)
     if len(warnings := records.remarks.all_warnings()):
         notes += [
-            f"{problem} Rows {listing(rows, 5)}."
-            for problem, rows in warnings.groupby("problem")["row"]
+            f"{problem} Rows {listing(numbers, 5)}."
+            for problem, numbers in warnings.groupby("problem")["row"]
         ]
     return {
         "jurisdiction": jurisdiction.slug,
@@ -81,7 +80,12 @@ def _describe(jurisdiction: Jurisdiction, records: Records) -> pd.DataFrame:
     rows = records.rows.assign(sold=own_sale["date"])
     if rows.empty:
         raise InputError(f"No row can be read. {next(iter(records.remarks.rejections.values()))}")
-    rows["id"] = rows.get("id", pd.Series(dtype="str"))
+    if "id" not in rows:
+        # The id that an import would give, so that a row is not valued by its own stored sale.
+        of_the_sale = [ATTRIBUTE + squash(name) for name in role_columns(jurisdiction).values()]
+        rows["id"] = ids_from_content(
+            records.rows.drop(columns=of_the_sale, errors="ignore"), records.sales
+        )
     rows = combine_buildings(rows) if rows["id"].notna().all() else rows
     keys = parcel_keys(jurisdiction)
     rows["parcel"] = match_ids(rows["id"], keys.index.to_series()).map(keys).astype("Int64")

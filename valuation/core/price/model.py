@@ -89,7 +89,7 @@ class PriceModel:
     blanks: Blanks
     index: PriceIndex
     sold: Sold
-    # A parcel of median size and usual kind in a place of median worth, which drivers start from.
+    # The parcel that drivers start from.
     typical: np.ndarray
     # The log of what a lot fetched before its building stood, over what it would with it.
     unbuilt_effect: float

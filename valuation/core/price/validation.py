@@ -11,8 +11,9 @@ from parcelsight.errors import NotEnoughDataError
 from parcelsight.summary import Summary
 from valuation.core.price.ensemble import Ensemble, find_learner
 from valuation.core.price.learners import LEARNERS
+from valuation.core.price.lesson import Lesson, to_examples
 from valuation.core.price.model import PriceModel, encode
-from valuation.core.price.training import Lesson, to_examples, train_price_model
+from valuation.core.price.training import train_price_model
 from valuation.core.price.window import FEWEST_SALES
 from valuation.core.ratios import accuracy, cod
 

@@ -103,5 +103,5 @@ def _least_squares(response: np.ndarray, columns: np.ndarray) -> np.ndarray:
     from statsmodels.tools.sm_exceptions import SingularMatrixWarning
 
     # Rolls repeat themselves, as with a total and its parts. Any split predicts alike.
-    with warnings.catch_warnings(action="ignore", category=SingularMatrixWarning):
-        return OLS(response, columns, hasconst=True).fit().params
+    warnings.filterwarnings("ignore", category=SingularMatrixWarning)
+    return OLS(response, columns, hasconst=True).fit().params
