@@ -6,7 +6,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from parcels.admin.base import ScopedAdmin, TrainedModelAdmin
-from parcels.models import Parcel, Role
+from parcels.models import Role
 from parcels.services.access import permitted_jurisdictions
 from valuation.models import DiscountModelRecord, Override, PriceModelRecord, Run
 from valuation.services.overrides import put_override, withdraw_overrides
@@ -48,25 +48,44 @@ class RunAdmin(ScopedAdmin):
         return None
 
 
+class OverrideForm(forms.ModelForm):
+    """Ids repeat across jurisdictions, so both are asked for."""
+
+    account = forms.CharField(label="Parcel id")
+
+    def clean_account(self) -> str:
+        account, jurisdiction = self.cleaned_data["account"], self.cleaned_data.get("jurisdiction")
+        if jurisdiction:
+            parcel = jurisdiction.parcels.filter(account=account).first()
+            if parcel is None:
+                raise forms.ValidationError(f"{jurisdiction} has no parcel with this id.")
+            self.instance.parcel = parcel
+        return account
+
+
 @admin.register(Override)
 class OverrideAdmin(ScopedAdmin):
     jurisdiction_path = "parcel__jurisdiction"
     role_to_add = Role.ANALYST
     list_display = ["parcel", "condition", "price", "reason", "author", "created", "withdrawn"]
     search_fields = ["^parcel__account"]
-    autocomplete_fields = ["parcel"]
     actions = ["withdraw"]
 
     def get_fields(self, request: HttpRequest, obj: Override | None = None) -> Any:
-        return self.list_display if obj else ["parcel", "condition", "price", "reason"]
-
-    def formfield_for_foreignkey(
-        self, db_field: Any, request: HttpRequest, **kwargs: Any
-    ) -> forms.ModelChoiceField | None:
-        parcels = Parcel.objects.filter(
-            jurisdiction__in=permitted_jurisdictions(request.user, Role.ANALYST)
+        return (
+            self.list_display
+            if obj
+            else ["jurisdiction", "account", "condition", "price", "reason"]
         )
-        return super().formfield_for_foreignkey(db_field, request, queryset=parcels, **kwargs)
+
+    def get_form(
+        self, request: HttpRequest, obj: Override | None = None, change: bool = False, **kwargs: Any
+    ) -> Any:
+        # A class for each request, since requests of different users share this object.
+        permitted = permitted_jurisdictions(request.user, Role.ANALYST)
+        choice = {"jurisdiction": forms.ModelChoiceField(permitted, empty_label=None)}
+        kwargs["form"] = type("OwnOverrideForm", (OverrideForm,), choice)
+        return super().get_form(request, obj, change, **kwargs)
 
     def save_model(self, request: HttpRequest, obj: Override, form: Any, change: bool) -> None:
         obj.author_id = request.user.pk or 0

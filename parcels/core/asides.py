@@ -50,4 +50,6 @@ def _is_units(cells: pd.DataFrame) -> bool:
     texts = cells.head(SAMPLE_ROWS).apply(as_text)
     counted = texts.apply(lambda column: column.str.match(r"\W*\d"))
     numeric = (counted.iloc[1:].sum() >= 3) & (counted.iloc[1:].sum() == texts.iloc[1:].count())
-    return not counted.iloc[0].any() and texts.iloc[0][numeric].count() >= 2
+    worded = (texts.iloc[0].notna() & ~counted.iloc[0])[numeric]
+    is_all_it_holds = 0 < worded.sum() == texts.iloc[0].count()
+    return (worded.sum() >= 2 or is_all_it_holds) and not counted.iloc[0].any()

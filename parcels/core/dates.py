@@ -6,7 +6,7 @@ from datetime import date, timedelta
 import numpy as np
 import pandas as pd
 
-from parcels.core.text import as_text
+from parcels.core.text import as_code
 from parcelsight.errors import InputError
 
 DATE_ORDERS = ("mdy", "dmy", "ymd", "ym", "days")
@@ -35,9 +35,12 @@ def parse_dates(column: pd.Series, order: str | None = None) -> tuple[pd.Series,
     if pd.api.types.is_datetime64_any_dtype(column):
         typed = column.dt.tz_localize(None).dt.normalize().astype("datetime64[s]")
         return typed.where(typed.dt.year.between(EARLIEST_YEAR, LATEST_YEAR)), None
-    codes, distinct = pd.factorize(as_text(column))
+    codes, distinct = pd.factorize(as_code(column))
     readings = [_readings(text) for text in distinct]
     order = order or _shown_order(readings, list(distinct), str(column.name))
+    if order == "days":
+        # Among day counts, 2000 is a day in 1905.
+        readings = [_readings(text.zfill(5)) for text in distinct]
     chosen = [reading.get("") or reading.get(order or "") for reading in readings]
     days = np.array([*chosen, None], dtype="datetime64[D]")[codes]
     return pd.Series(days, index=column.index, name=column.name).astype("datetime64[s]"), order

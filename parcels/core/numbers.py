@@ -10,7 +10,7 @@ from parcelsight.errors import InputError
 
 _CURRENCY = "usd|eur|gbp|cad|aud|chf"
 _UNIT = r"m²|m2|qm|sq\.?(?:ft|m)\.?|sf|ft²|acres?|ac|ha"
-_DECORATION = f"(?i)[$€£¥%°'’\\s\u00a0\u202f]|^(?:{_CURRENCY}|us)"
+_DECORATION = f"(?i)[$€£¥%°'’\\s]|^(?:{_CURRENCY}|us)"
 # "250.000,-" is a whole amount.
 _SUFFIX = rf"(?i)(\d)(?:{_CURRENCY}|{_UNIT}|[.,]--?)$"
 _PLAIN = r"[-+]?(?:\d+|(?:\d+\.\d*|\.\d+|\d+)(?:[eE][-+]?0?\d{1,2})?)"
@@ -74,7 +74,7 @@ def _undecorated(text: pd.Series) -> pd.Series:
     bare = text.str.replace(r"^[$€£]\s*-$|^-\s*[€£]$", "0", regex=True).str.replace("−", "-")
     bare = bare.str.replace(_DECORATION, "", regex=True).str.replace(_SUFFIX, r"\1", regex=True)
     bare = bare.str.replace(r"^(\d+[.,]\d+)[NE]$", r"\1", regex=True)
-    return bare.str.replace(r"^\((.+)\)$|^(\d+[.,]\d+)[SW]$", r"-\1\2", regex=True)
+    return bare.str.replace(r"^\((.+)\)$|^(\d+[.,]\d+)[SW]$|^([\d.,]+)-$", r"-\1\2\3", regex=True)
 
 
 def _shown_mark(text: pd.Series) -> str | None:

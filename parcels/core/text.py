@@ -31,12 +31,17 @@ BLANKS = (
 LEADING_ZEROS = r"(^|[-_ /])0+(\d)"
 # Shorter ids, such as 1-23 and 123, may well be different parcels.
 SHORTEST_RESPELLED_ID = 7
+# Full-width characters, and spaces that do not break.
+_PLAIN_FORMS = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {0xA0: 32, 0x202F: 32}
 _LARGEST_EXACT_INTEGER = 2**53
 
 
 def clean_text(column: pd.Series) -> pd.Series:
     """Trimmed text, with blanks as missing and the guards of spreadsheets taken off."""
-    text = column.astype("str").str.replace("\x00", "", regex=False).str.strip()
+    text = column.astype("str").str.replace("\x00", "", regex=False)
+    if (foreign := text.notna() & ~text.str.isascii()).any():
+        text[foreign] = text[foreign].str.normalize("NFC").str.translate(_PLAIN_FORMS)
+    text = text.str.strip()
     if text.str.startswith(("=", "'")).any():
         text = text.str.replace(r'^="(.*)"$', r"\1", regex=True)
         text = text.str.replace(r"^'([-=+@]|\d+$)", r"\1", regex=True)
@@ -58,9 +63,14 @@ def loose_key(codes: pd.Series) -> pd.Series:
 
 
 def as_code(column: pd.Series) -> pd.Series:
-    """As text, without the ".0" that some programs put after every whole number of a column."""
+    """As text, without the ".0" or the commas that a number format puts in a whole column."""
     text = as_text(column)
-    return text.str.removesuffix(".0") if text.dropna().str.fullmatch(r"\d+\.0").all() else text
+    if (
+        text.dropna().str.fullmatch(r"(\d+|\d{1,3}(,\d{3})+)\.0").all()
+        or text.dropna().str.fullmatch(r"\d{1,3}(,\d{3})*").all()
+    ):
+        return text.str.removesuffix(".0").str.replace(",", "", regex=False)
+    return text
 
 
 def unpunctuated(codes: pd.Series) -> pd.Series:

@@ -30,6 +30,7 @@ def read(path):
         CLEAN.replace("\n", "\r"),
         CLEAN.replace("\n", "\n\n,,\n"),
         CLEAN.rstrip(),
+        CLEAN.replace("é ", "e\u0301\u00a0").replace("100", "\uff1100"),
         "Town of Elm, 2024\n\n" + CLEAN,
         "Unnamed: 0,Unnamed: 1,Unnamed: 2\n" + CLEAN,
         "sep=;\n" + CLEAN.replace(",", ";"),

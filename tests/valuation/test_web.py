@@ -235,7 +235,12 @@ def test_analysts_decide_sales_and_override_but_viewers_do_not():
             "decision": "False",
             "decision_reason": "Between relatives",
         },
-        "/admin/valuation/override/add/": {"parcel": parcel.pk, "price": 5000, "reason": "Fire"},
+        "/admin/valuation/override/add/": {
+            "jurisdiction": parcel.jurisdiction_id,
+            "account": "000002",
+            "price": 5000,
+            "reason": "Fire",
+        },
     }
     viewer, analyst, stranger = (
         client_with(Role.VIEWER, "town", "v"),
@@ -251,7 +256,13 @@ def test_analysts_decide_sales_and_override_but_viewers_do_not():
     sale.refresh_from_db()
     assert (sale.valid, sale.decided_by.username) == (False, "a")
     analyst.post(
-        "/admin/valuation/override/add/", {"parcel": parcel.pk, "condition": "C", "reason": "Seen"}
+        "/admin/valuation/override/add/",
+        {
+            "jurisdiction": parcel.jurisdiction_id,
+            "account": "000002",
+            "condition": "C",
+            "reason": "Seen",
+        },
     )
     assert list(
         Override.objects.filter(withdrawn=None).values_list(

@@ -28,6 +28,8 @@ def read_delimited(path: Path, options: ReadOptions) -> Table:
 
 
 def parse_delimited(data: bytes, name: str, encoding: str | None = None) -> Table:
+    if not data:
+        raise InputError(f"{name} is empty.")
     text = _decode(data, name, encoding).removesuffix("\x1a")
     sample = text[:SAMPLE_CHARACTERS]
     if sample.count("\x00") > len(sample) // 20:

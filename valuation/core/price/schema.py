@@ -176,7 +176,7 @@ def decimal_years(dates: pd.Series) -> pd.Series:
 def category_keys(column: pd.Series) -> pd.Series:
     codes, distinct = pd.factorize(column)
     keys = loose_key(as_text(pd.Series(distinct, dtype=column.dtype))).str.replace(
-        r"^(\d+)\.0$", r"\1", regex=True
+        r"^(\d+)\.0$|\.$", r"\1", regex=True
     )
     return keys.reindex(codes).set_axis(column.index)
 
