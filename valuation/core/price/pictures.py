@@ -16,8 +16,34 @@ from valuation.core.ratios import cod
 FEWEST_PICTURED = 100
 MOST_PICTURED = 50_000
 PENALTIES = np.geomspace(0.1, 1000, 9)
+MOST_LANDMARKS = 700
 RESAMPLES = 400
 BATCH = 20_000
+
+
+@dataclass
+class Landmarks:
+    """Adds to a vector how like it is to each of some pictures, so that a line in it can bend."""
+
+    means: np.ndarray
+    spreads: np.ndarray
+    chosen: np.ndarray
+
+    @classmethod
+    def fit(cls, vectors: np.ndarray) -> "Landmarks":
+        means, spreads = _standard_scale(vectors)
+        return cls(
+            means, spreads, (vectors[: min(len(vectors) // 4, MOST_LANDMARKS)] - means) / spreads
+        )
+
+    def extend(self, vectors: np.ndarray) -> np.ndarray:
+        scaled = (vectors - self.means) / self.spreads
+        distances = (
+            (scaled**2).sum(axis=1)[:, None]
+            + (self.chosen**2).sum(axis=1)
+            - 2 * scaled @ self.chosen.T
+        )
+        return np.hstack([vectors, np.exp(-distances)])
 
 
 @dataclass
@@ -25,6 +51,7 @@ class PictureEffect:
     """Ridge regression on what a vector shows beyond the parcel's attributes and location."""
 
     design: Design
+    landmarks: Landmarks
     # A row for each fold, then one from all sales.
     vector_weights: np.ndarray
     term_weights: np.ndarray
@@ -39,8 +66,9 @@ class PictureEffect:
         folds: np.ndarray,
     ) -> "PictureEffect":
         design = Design.fit(schema, _unworn(matrix))
-        terms, means = design.terms(_unworn(matrix)), vectors.mean(axis=0)
-        spreads = (vectors.std(axis=0) + 1e-6) * np.sqrt(vectors.shape[1], dtype="float32")
+        terms, landmarks = design.terms(_unworn(matrix)), Landmarks.fit(vectors)
+        vectors = landmarks.extend(vectors)
+        means, spreads = _standard_scale(vectors)
         scaled = (vectors - means) / spreads
         expected = np.linalg.solve((terms.T @ terms) + np.eye(terms.shape[1]), terms.T @ scaled)
         surprise = scaled - terms @ expected.astype("float32")
@@ -64,14 +92,21 @@ class PictureEffect:
             weights.append(np.linalg.solve(gram + penalty * np.eye(len(moments)), moments))
         vector_weights, term_weights = np.array(weights) / spreads, -np.array(weights) @ expected.T
         term_weights[:, 0] -= vector_weights @ means
-        return cls(design, vector_weights.astype("float32"), term_weights.astype("float32"))
+        return cls(
+            design, landmarks, vector_weights.astype("float32"), term_weights.astype("float32")
+        )
+
+    def stretch(self, slopes: np.ndarray) -> None:
+        """Follows the correction for equity, which stretches the rest of each fold's estimate."""
+        self.vector_weights *= slopes[:, None]
+        self.term_weights *= slopes[:, None]
 
     def log_effects(self, matrix: np.ndarray, vectors: np.ndarray, folds: np.ndarray) -> np.ndarray:
         """Zero for a parcel that has no picture."""
         effects, pictured = np.zeros(len(matrix)), np.flatnonzero(~np.isnan(vectors[:, 0]))
         for rows in (pictured[start : start + BATCH] for start in range(0, len(pictured), BATCH)):
             by_fold = (
-                vectors[rows] @ self.vector_weights.T
+                self.landmarks.extend(vectors[rows]) @ self.vector_weights.T
                 + self.design.terms(_unworn(matrix[rows])) @ self.term_weights.T
             )
             effects[rows] = by_fold[np.arange(len(rows)), folds[rows]]
@@ -139,6 +174,13 @@ def _compare(
         "gain_percent": round(gain(slice(None)), 2),
         "gain_percent_interval": np.percentile(gains, [2.5, 97.5]).round(2).tolist(),
     }
+
+
+def _standard_scale(vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """What centres the vectors and gives them a length of about one."""
+    return vectors.mean(axis=0), (vectors.std(axis=0) + 1e-6) * np.sqrt(
+        vectors.shape[1], dtype="float32"
+    )
 
 
 def _unworn(matrix: np.ndarray) -> np.ndarray:

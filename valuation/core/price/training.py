@@ -17,7 +17,7 @@ from valuation.core.price.intervals import Intervals
 from valuation.core.price.learners.base import Examples, Learner
 from valuation.core.price.lesson import Lesson, to_examples
 from valuation.core.price.model import PriceModel, Sold
-from valuation.core.price.pictures import try_pictures, try_predicted_condition
+from valuation.core.price.pictures import PictureEffect, try_pictures, try_predicted_condition
 from valuation.core.price.probing import driver_sizes, typical_parcel, usual_for_blanks
 from valuation.core.price.schema import Schema
 from valuation.core.price.support import Support
@@ -49,17 +49,16 @@ def train_price_model(lesson: Lesson, method: str, seed: int) -> Trained:
 
     with stage("Scoring on held-out sales"):
         estimates = ensemble.predict(matrix, numbers)
+        pictures: dict[str, PictureEffect] = {}
         if learner.is_stacked:
-            ensemble.equity = Equity.fit(estimates, examples.log_prices, numbers)
-            estimates = ensemble.equity.correct(estimates, numbers)
-        held_out, pictures = sales.filter(_REPORTED), {}
-        for kind, vectors in built.vectors.items() if learner.is_stacked else ():
-            errors = examples.log_prices - estimates
-            effect, evidence[kind] = try_pictures(schema, matrix, vectors, errors, numbers, seed)
-            if effect:
-                pictures[kind] = effect
-                held_out[kind] = effect.log_effects(matrix, vectors, numbers)
-                estimates += held_out[kind].to_numpy()
+            pictures, found = _stack(ensemble, built, examples, estimates, numbers, seed)
+            evidence |= found
+        effects = {
+            kind: effect.log_effects(matrix, built.vectors[kind], numbers)
+            for kind, effect in pictures.items()
+        }
+        if ensemble.equity:
+            estimates = ensemble.equity.correct(estimates, numbers) + sum(effects.values())
         errors = examples.log_prices - estimates
         intervals, covered = Intervals.fit(schema, matrix, estimates, errors, numbers, seed)
 
@@ -83,7 +82,9 @@ def train_price_model(lesson: Lesson, method: str, seed: int) -> Trained:
         wear_of_a=_usual_wear_of_a(schema, sales),
     )
     model.unbuilt_effect = _unbuilt_effect(model, lesson.where(lesson.sales["unbuilt"]))
-    held_out = held_out.assign(estimate=np.exp(estimates), covered=covered)
+    held_out = sales.filter(_REPORTED).assign(
+        estimate=np.exp(estimates), covered=covered, **effects
+    )
     return Trained(model, held_out, evidence, importance)
 
 
@@ -96,6 +97,30 @@ def _choose_examples(built: Lesson, learner: type[Learner], seed: int) -> tuple[
     given = to_examples(built, learner.takes_vectors, "given_wear")
     evidence = try_predicted_condition(examples, given, seed)
     return examples if evidence["used"] else given, {"predicted_condition": evidence}
+
+
+def _stack(
+    ensemble: Ensemble,
+    built: Lesson,
+    examples: Examples,
+    estimates: np.ndarray,
+    folds: np.ndarray,
+    seed: int,
+) -> tuple[dict[str, PictureEffect], Summary]:
+    """Learns from the held-out errors what pictures add, and then gives the ensemble its equity."""
+    pictures, evidence = {}, {}
+    for kind, vectors in built.vectors.items():
+        errors = examples.log_prices - estimates
+        effect, evidence[kind] = try_pictures(
+            examples.schema, examples.matrix, vectors, errors, folds, seed
+        )
+        if effect:
+            pictures[kind] = effect
+            estimates = estimates + effect.log_effects(examples.matrix, vectors, folds)
+    ensemble.equity = Equity.fit(estimates, examples.log_prices, folds)
+    for effect in pictures.values():
+        effect.stretch(ensemble.equity.slopes)
+    return pictures, evidence
 
 
 def _sold(sales: pd.DataFrame, examples: Examples, estimates: np.ndarray) -> Sold:
