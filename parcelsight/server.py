@@ -5,7 +5,6 @@ import socket
 from collections.abc import Callable
 from typing import Any
 
-from django.core.wsgi import get_wsgi_application
 from django.db import connections
 from django.urls import reverse
 from gunicorn.app.base import BaseApplication
@@ -53,6 +52,8 @@ class Server(BaseApplication):
         self.cfg.set("control_socket_disable", True)
 
     def load(self) -> Callable[..., Any]:
+        from parcelsight.wsgi import application
+
         # Forked workers must not share the parent's database connection.
         connections.close_all()
-        return get_wsgi_application()
+        return application

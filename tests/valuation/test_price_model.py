@@ -306,3 +306,18 @@ def test_a_lot_with_a_placeholder_year_is_not_priced_as_a_house(model, mixed_mod
 def test_a_small_class_keeps_its_own_level(mixed_model):
     valued = value(mixed_model, UNSEEN.sales, property_class="shop")
     assert (valued["price"] / UNSEEN.sales["price"]).median() == pytest.approx(3, rel=0.07)
+
+
+def test_lots_sold_in_the_year_of_construction_do_not_lower_finished_new_houses(model):
+    lots = sales_table(40, seed=5).assign(
+        id=lambda t: "lot" + t["id"], price=lambda t: t["price"] / 5
+    )
+    lots["year_built"] = lots["date"].str[:4].astype(int)
+    resold = sales_table(15, seed=6).query("date > '2022'").assign(id=lambda t: "new" + t["id"])
+    resold["price"] *= np.exp(0.003 * (2020 - resold["year_built"]))
+    with_lots = trained_on(
+        pd.concat([TABLE, lots, resold.assign(year_built=2020)], ignore_index=True)
+    ).model
+    finished = {"year_built": 2021, "date": pd.Timestamp("2023-09-01")}
+    mixed, plain = (value(each, UNSEEN.sales, **finished)["price"] for each in (with_lots, model))
+    assert (mixed / plain).median() == pytest.approx(1, abs=0.08)

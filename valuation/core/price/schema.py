@@ -21,7 +21,9 @@ MOST_LEVELS = 500
 STRAY_SALES, STRAY_YEARS = 4, 0.25
 # A number this many ranges beyond those sold is a slip, and counts as blank.
 SLIP_RANGES = 3
-NO_BUILDING = "no_building"
+# Many sales in the year of construction are of the lot or a shell. A column of their own keeps
+# them from lowering the price of finished new buildings.
+DERIVED = NO_BUILDING, BUILT_THAT_YEAR = "no_building", "built_that_year"
 _OF_THE_BUILDING = ("living_area", "year_built")
 # Columns of the matrix that every schema has, before its numbers and categories.
 EAST, NORTH, YEAR, WEAR = range(4)
@@ -64,7 +66,7 @@ class Schema:
             "living_area",
             "lot_area",
             "year_built",
-            NO_BUILDING,
+            *DERIVED,
             "neighborhood",
             "property_class",
             *attributes,
@@ -184,7 +186,9 @@ def category_keys(column: pd.Series) -> pd.Series:
 def _with_building_marked(parcels: pd.DataFrame) -> pd.DataFrame:
     bare = is_bare(parcels)
     blanked = {name: parcels[name].mask(bare) for name in _OF_THE_BUILDING}
-    return parcels.assign(**blanked, **{NO_BUILDING: bare.astype("float64")})
+    is_new = blanked["year_built"] >= parcels["date"].dt.year
+    derived = {NO_BUILDING: bare.astype("float64"), BUILT_THAT_YEAR: is_new.astype("float64")}
+    return parcels.assign(**blanked, **derived)
 
 
 def _market_years(years: pd.Series) -> tuple[float, float] | None:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from valuation.core.buildings import is_bare
 from valuation.core.price.neighbours import Neighbours
-from valuation.core.price.schema import NO_BUILDING, PLACE, Schema, category_keys
+from valuation.core.price.schema import DERIVED, PLACE, Schema, category_keys
 
 FEWEST_ALIKE = 5
 # How many times beyond the smallest or largest sold a parcel may be.
@@ -81,7 +81,7 @@ class Support:
                 + classes[rare]
                 + " have valid sales."
             )
-        if recorded := [column for name, column in schema.columns.items() if name != NO_BUILDING]:
+        if recorded := [column for name, column in schema.columns.items() if name not in DERIVED]:
             is_blank = np.isnan(matrix[:, recorded]).all(axis=1)
             reasons[is_blank] = "None of the attributes that prices depend on is recorded for it."
         if schema.vector_width:
