@@ -13,7 +13,8 @@ if __name__ == "__main__":
         rows = [{"tool": "parcelsight", **vars(ours), "times our CPU": 1.0}]
         if rival := sys.argv[1:]:
             with installed.timed() as theirs:
-                subprocess.run(rival, check=True)
+                # Elsewhere than the checkout, since a rival may leave copies of the data behind.
+                subprocess.run(rival, cwd=installed.folder, check=True)
             rows.append(
                 {
                     "tool": "rival",
