@@ -76,9 +76,15 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
+                "parcels.pages.frame.frame",
             ]
         },
     }
+]
+# The top bar: each section's label, its route, which takes a slug, and the least role that sees it.
+SECTIONS = [
+    ("Map", "map", "VIEWER"),
+    ("Audit", "audit", "VIEWER"),
 ]
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},

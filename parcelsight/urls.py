@@ -2,11 +2,12 @@ from django.contrib import admin
 from django.urls import include, path
 
 admin.site.site_header = admin.site.site_title = "Parcelsight"
-admin.site.index_title = "Records"
-admin.site.site_url = None
+admin.site.index_title = "Stored records"
+admin.site.enable_nav_sidebar = False
 
 urlpatterns = [
     path("admin/", admin.site.urls),
+    path("", include("parcels.urls")),
     path("", include("imagery.urls")),
     path("", include("condition.urls")),
     path("", include("valuation.urls")),

@@ -1,4 +1,5 @@
 from parcels.models.access import Grant, Role, Token
+from parcels.models.audit import AuditEntry, Topic
 from parcels.models.description import Condition
 from parcels.models.jurisdiction import Import, Jurisdiction
 from parcels.models.parcel import Assessment, Outline, Parcel
@@ -7,6 +8,7 @@ from parcels.models.trained import TrainedModel
 
 __all__ = [
     "Assessment",
+    "AuditEntry",
     "Condition",
     "Grant",
     "Import",
@@ -17,5 +19,6 @@ __all__ = [
     "Sale",
     "SaleListing",
     "Token",
+    "Topic",
     "TrainedModel",
 ]

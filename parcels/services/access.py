@@ -3,7 +3,7 @@
 import secrets
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 
 from parcels.models import Jurisdiction, Role, Token
 from parcels.services.jurisdictions import find_jurisdiction
@@ -22,6 +22,14 @@ def permitted_jurisdictions(user: Any, role: Role = Role.VIEWER) -> QuerySet[Jur
     if user.is_superuser:
         return Jurisdiction.objects.all()
     return Jurisdiction.objects.filter(grants__user=user, grants__role__gte=role)
+
+
+def roles_of(user: Any) -> dict[Jurisdiction, Role]:
+    """A user's role in each jurisdiction where they have one, in the order of the names."""
+    permitted = permitted_jurisdictions(user)
+    if not user.is_active or user.is_superuser:
+        return dict.fromkeys(permitted, Role.ADMIN)
+    return {each: Role(each.role) for each in permitted.annotate(role=F("grants__role"))}
 
 
 def create_token(*, name: str, slug: str | None) -> str:

@@ -1,0 +1,3 @@
+from parcels.pages.guard import page
+
+__all__ = ["page"]
