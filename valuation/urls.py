@@ -1,9 +1,9 @@
 from django.urls import include, path
 
-from valuation import views
+from valuation.home import home
 
 urlpatterns = [
     path("", include("valuation.api.urls")),
-    path("", views.home, name="home"),
-    path("map/<slug:slug>/", views.map_page, name="map"),
+    path("", include("valuation.map.urls")),
+    path("", home, name="home"),
 ]

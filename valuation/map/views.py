@@ -6,18 +6,12 @@ from django.contrib import admin
 from django.contrib.admin.views.decorators import staff_member_required
 from django.db.models import Max, Min
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 
 from parcels.models import Jurisdiction
 from parcels.services.access import permitted_jurisdictions
 from valuation.services.runs import current_run
-
-
-@staff_member_required
-def home(request: HttpRequest) -> HttpResponse:
-    first = permitted_jurisdictions(request.user).first()
-    return redirect("map", first.slug) if first else redirect("admin:index")
 
 
 @staff_member_required
