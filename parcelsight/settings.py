@@ -97,6 +97,7 @@ STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
 # No URL serves this folder: pictures go through a view that checks rights.
 MEDIA_ROOT = HOME / "files"
+DATA_UPLOAD_MAX_NUMBER_FILES = 500
 FILE_UPLOAD_PERMISSIONS = 0o600
 STORAGES = {
     # Files are named by their content, so writing one again can only mend it.

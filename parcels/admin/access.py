@@ -13,7 +13,7 @@ class GrantAdmin(admin.ModelAdmin):
 class TokenAdmin(admin.ModelAdmin):
     """Deleting a token revokes it. Only `create_token` makes one."""
 
-    list_display = readonly_fields = ("name", "jurisdiction", "created")
+    list_display = readonly_fields = ("name", "jurisdiction", "may_upload", "created")
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False

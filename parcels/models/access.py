@@ -31,12 +31,13 @@ class Grant(models.Model):
 
 
 class Token(models.Model):
-    """An API client's read-only key to one jurisdiction. Only its hash is kept."""
+    """An API client's key to one jurisdiction. Only its hash is kept."""
 
     name = models.CharField(max_length=200)
     digest = models.CharField(max_length=64, unique=True, editable=False)
     # Empty for a token made before any import: the first jurisdiction adopts it.
     jurisdiction = models.ForeignKey(Jurisdiction, models.CASCADE, null=True)
+    may_upload = models.BooleanField(default=False, help_text="It may add photos.")
     created = models.DateTimeField(auto_now_add=True)
 
     # A token stands in for the user of the request that carries it.

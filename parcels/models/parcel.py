@@ -1,4 +1,6 @@
 from django.contrib.gis.db import models
+from django.contrib.postgres.indexes import GinIndex, OpClass
+from django.db.models.functions import Upper
 
 from parcels.models.description import Description
 from parcels.models.jurisdiction import Jurisdiction
@@ -47,6 +49,10 @@ class Parcel(models.Model):
     )
 
     class Meta:
+        indexes = [
+            models.Index(Upper("account"), name="parcel_by_start_of_id"),
+            GinIndex(OpClass(Upper("address"), "gin_trgm_ops"), name="parcel_by_address"),
+        ]
         constraints = [
             models.UniqueConstraint(name="one_parcel_per_id", fields=["jurisdiction", "account"]),
             models.CheckConstraint(name="parcel_has_an_id", condition=~models.Q(account="")),

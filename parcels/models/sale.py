@@ -1,3 +1,5 @@
+import datetime
+
 from django.conf import settings
 from django.db import models
 from django.db.models.functions import Coalesce
@@ -5,6 +7,12 @@ from django.db.models.functions import Coalesce
 from parcels.models.description import Description
 from parcels.models.jurisdiction import Jurisdiction
 from parcels.models.parcel import Parcel
+
+# The rules that only suspect a sale, which then waits for an analyst.
+HELD = models.Q(decision__isnull=True, rule__in=["outlier", "likely_multi_parcel", "conflict"])
+DECIDED = models.Q(decision__isnull=False)
+# Sorts undated sales as the oldest.
+SALE_DAY = Coalesce("date", models.Value(datetime.date.min))
 
 
 class Sale(models.Model):
@@ -37,6 +45,12 @@ class Sale(models.Model):
     )
 
     class Meta:
+        indexes = [
+            models.Index("jurisdiction", SALE_DAY, "id", name="sale_by_day"),
+            models.Index(fields=["jurisdiction"], condition=HELD, name="sale_held"),
+            models.Index(fields=["jurisdiction"], condition=DECIDED, name="sale_decided"),
+            models.Index(fields=["deed"], condition=~models.Q(deed=""), name="sale_by_deed"),
+        ]
         constraints = [
             models.CheckConstraint(
                 name="sale_price_is_not_negative", condition=models.Q(price__gte=0)

@@ -5,7 +5,8 @@ from typing import Any
 
 from django.db.models import F, QuerySet
 
-from parcels.models import Jurisdiction, Role, Token
+from parcels.models import Jurisdiction, Role, Token, Topic
+from parcels.services.audit import record
 from parcels.services.jurisdictions import find_jurisdiction
 from parcelsight.errors import InputError
 
@@ -32,11 +33,19 @@ def roles_of(user: Any) -> dict[Jurisdiction, Role]:
     return {each: Role(each.role) for each in permitted.annotate(role=F("grants__role"))}
 
 
-def create_token(*, name: str, slug: str | None) -> str:
+def create_token(*, name: str, slug: str | None, may_upload: bool = False) -> str:
     """The new key. It cannot be shown again."""
     if not 0 < len(name.strip()) <= MAX_NAME_LENGTH:
         raise InputError(f"A token's name has 1 to {MAX_NAME_LENGTH} characters.")
     jurisdiction = find_jurisdiction(slug) if slug or Jurisdiction.objects.exists() else None
     key = secrets.token_hex(20)
-    Token.objects.create(name=name.strip(), digest=Token.digest_of(key), jurisdiction=jurisdiction)
+    token = Token.objects.create(
+        name=name.strip(),
+        digest=Token.digest_of(key),
+        jurisdiction=jurisdiction,
+        may_upload=may_upload,
+    )
+    if jurisdiction:
+        text = f"Created the API token {token}{', which may add photos' * may_upload}."
+        record(jurisdiction=jurisdiction, user=None, topic=Topic.ACCESS, text=text)
     return key
