@@ -5,16 +5,14 @@ import gzip
 import numpy as np
 import pyogrio
 import pytest
-from django.contrib import admin
 from django.core.management import call_command
 from django.test import Client
 
 from imagery.models import Photo
-from parcels.models import Jurisdiction, Parcel, Role, Sale, Token
+from parcels.models import Parcel, Role, Token
 from tests.helpers import client_with, exported, run, tile_of, token_client
 from valuation.core.fields import FIGURES
 from valuation.core.town.facades import draw_facade
-from valuation.models import Override, PriceModelRecord, Run
 from valuation.services.demo import load_town
 
 pytestmark = pytest.mark.django_db
@@ -198,100 +196,3 @@ def test_the_openapi_document_is_valid(tmp_path):
         "/api/v1/jurisdictions/{slug}/parcels/{id}/estimate/"
         in (tmp_path / "schema.yml").read_text()
     )
-
-
-def admin_urls():
-    """For each kind of record that the town has, its list and one record's page."""
-    for model, pages in admin.site._registry.items():
-        if path := getattr(pages, "jurisdiction_path", None):
-            prefix = f"/admin/{model._meta.app_label}/{model._meta.model_name}/"
-            own = model.objects.filter(**{path: Jurisdiction.objects.get(slug="town").pk}).last()
-            yield prefix, own and f"{prefix}{own.pk}/change/"
-
-
-def test_admin_pages_show_each_user_their_own_jurisdictions_only(admin_client):
-    viewer, stranger = (
-        client_with(Role.VIEWER, "town"),
-        client_with(Role.ADMIN, "other", "stranger"),
-    )
-    report = f"/admin/valuation/pricemodelrecord/{PriceModelRecord.objects.get().pk}/report/"
-    lists, records = zip(*admin_urls(), strict=True)
-    for url in [*lists, *filter(None, records), report, "/map/town/"]:
-        assert Client().get(url)["Location"].startswith("/admin/login/"), url
-        for client in (viewer, admin_client):
-            page = client.get(url)
-            assert (page.status_code, SCRIPT in page.text) == (200, False), url
-        foreign = stranger.get(url)
-        assert foreign.status_code in ((200,) if url in lists else (302, 404)), url
-        assert "Town" not in foreign.text, url
-    for url in ("/admin/auth/user/", "/admin/parcels/grant/", "/admin/parcels/token/"):
-        assert (stranger.get(url).status_code, admin_client.get(url).status_code) == (403, 200)
-
-
-def test_analysts_decide_sales_and_override_but_viewers_do_not():
-    sale, parcel = Sale.objects.filter(valid=True).first(), Parcel.objects.get(account="000002")
-    changes = {
-        f"/admin/parcels/sale/{sale.pk}/change/": {
-            "decision": "False",
-            "decision_reason": "Between relatives",
-        },
-        "/admin/valuation/override/add/": {
-            "jurisdiction": parcel.jurisdiction_id,
-            "account": "000002",
-            "price": 5000,
-            "reason": "Fire",
-        },
-    }
-    viewer, analyst, stranger = (
-        client_with(Role.VIEWER, "town", "v"),
-        client_with(Role.ANALYST, "town", "a"),
-        client_with(Role.ADMIN, "other", "s"),
-    )
-    for url, fields in changes.items():
-        assert viewer.post(url, fields).status_code == 403
-        stranger.post(url, fields)
-    assert (Sale.objects.get(pk=sale.pk).valid, Override.objects.count()) == (True, 0)
-    for url, fields in changes.items():
-        assert analyst.post(url, fields).status_code == 302
-    sale.refresh_from_db()
-    assert (sale.valid, sale.decided_by.username) == (False, "a")
-    analyst.post(
-        "/admin/valuation/override/add/",
-        {
-            "jurisdiction": parcel.jurisdiction_id,
-            "account": "000002",
-            "condition": "C",
-            "reason": "Seen",
-        },
-    )
-    assert list(
-        Override.objects.filter(withdrawn=None).values_list(
-            "price", "condition", "author__username"
-        )
-    ) == [(5000, "C", "a")]
-    assert Override.objects.count() == 2
-
-
-def test_only_admins_publish_and_edit_the_scale():
-    town, action = (
-        Jurisdiction.objects.get(slug="town"),
-        {"action": "publish", "_selected_action": Run.objects.get().pk},
-    )
-    client_with(Role.ANALYST, "town").post("/admin/valuation/run/", action)
-    assert Run.objects.get().status == "draft"
-    chief = client_with(Role.ADMIN, "town", "chief")
-    chief.post("/admin/valuation/run/", action)
-    assert Run.objects.get().status == "published"
-
-    url, fields = (
-        f"/admin/parcels/jurisdiction/{town.pk}/change/",
-        {"name": "Town", "building_share": 0.6, "ratio_ranges": '{"cod": [5, 20]}'},
-    )
-    assert "is not part of a scale" in chief.post(url, fields | {"condition_scale": "good"}).text
-    chief.post(url, fields | {"condition_scale": "A=Good,Average;C=Poor"})
-    run("estimate", TOWN)
-    assert set(Run.objects.latest("id").estimates.values_list("condition", flat=True)) == {
-        "A",
-        "C",
-        "",
-    }

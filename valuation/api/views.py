@@ -24,7 +24,7 @@ from valuation.api import serializers
 from valuation.api.filters import ParcelFilter, ParcelPages
 from valuation.models import Estimate, Run
 from valuation.services.figures import SHOWN_FIELDS, parcels_with_figures
-from valuation.services.runs import current_run
+from valuation.services.runs import current_run, require_run
 from valuation.services.tiles import is_tile, map_tile
 
 TILE_TYPE = "application/vnd.mapbox-vector-tile"
@@ -181,7 +181,7 @@ class RatioStudy(RunView):
         from valuation.services.studying import study_run
 
         try:
-            return Response(study_run(jurisdiction=self.jurisdiction)[0])
+            return Response(study_run(run=require_run(self.jurisdiction))[0])
         except NotEnoughDataError as error:
             raise Http404(str(error)) from error
 

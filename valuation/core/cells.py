@@ -5,11 +5,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from valuation.core.fields import MEASURES
 from valuation.core.tiling import CELL_BITS
 
 PARCELS_PER_TILE = 5_000
 DEEPEST_ZOOM = 16
 LEGEND_CLASSES = 6
+LISTED_CLASSES = 100
+# A roll this far from the prices is at another level, so the legend centres on the usual change.
+OTHER_LEVEL = 0.1
+CHANGE_STEPS = (0.7, 0.85, 0.95, 1.05, 1.15, 1.3)
+RATIO_BREAKS = [0.75, 0.85, 0.95, 1.05, 1.15, 1.25]
 
 
 def first_detail_zoom(estimates: pd.DataFrame) -> int:
@@ -30,7 +36,7 @@ def map_cells(estimates: pd.DataFrame, below_zoom: int) -> pd.DataFrame:
         levels.append(
             cells.agg(
                 parcels=("longitude", "size"),
-                price=("price", "median"),
+                **{name: (name, "median") for name in ("price", *MEASURES)},
                 discount=("discount", "mean"),
                 condition_score=("condition_score", "mean"),
             )
@@ -39,17 +45,27 @@ def map_cells(estimates: pd.DataFrame, below_zoom: int) -> pd.DataFrame:
 
 
 def map_facts(estimates: pd.DataFrame) -> dict[str, Any]:
-    """Where the map opens, and how its legend divides the parcels."""
+    """Where the map opens, how its legends divide the parcels, and what it can filter by."""
     located = estimates[["longitude", "latitude"]].dropna()
+    usual = estimates["change"].median()
+    centre = round(usual, 2) if abs(usual) > OTHER_LEVEL else 0
+    breaks = {
+        "price": _breaks(estimates["price"], 0),
+        "discount": _breaks(estimates["discount"], 2),
+        "price_per_area": _breaks(estimates["price_per_area"], 0),
+        "uncertainty": _breaks(estimates["uncertainty"], 2),
+        "change": sorted({round((1 + centre) * step - 1, 2) for step in CHANGE_STEPS}),
+        "sale_ratio": RATIO_BREAKS,
+    }
+    classes = estimates["property_class"].value_counts().head(LISTED_CLASSES)
     return {
         "bounds": located.quantile([0.001, 0.999]).to_numpy().ravel().tolist()
         if len(located)
         else None,
         "located": len(located),
-        "breaks": {
-            "price": _breaks(estimates["price"], 0),
-            "discount": _breaks(estimates["discount"], 2),
-        },
+        "breaks": {name: breaks[name] for name in breaks if estimates[name].count()},
+        "usual_change": centre,
+        "classes": list(classes.to_dict().items()),
     }
 
 

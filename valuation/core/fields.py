@@ -1,5 +1,7 @@
 """The fields of an estimate, in the order that exports and the API give them."""
 
+from typing import Any
+
 FIGURES = (
     "condition",
     "condition_score",
@@ -14,3 +16,17 @@ FIGURES = (
 REASONS = ("condition_reason", "price_reason", "discount_reason", "condition_cost_reason")
 ESTIMATE_FIELDS = (*FIGURES, "recorded_condition", "predicted_condition", *REASONS)
 MONEY = ("price", "price_low", "price_high", "condition_cost")
+# What a run keeps of the roll.
+FACTS = ("property_class", "neighborhood", "year_built", "living_area", "lot_area", "roll_value")
+STAKES = ("stake", "change_stake", "interval_stake", "photo_stake")
+MEASURES = ("price_per_area", "change", "sale_ratio", "uncertainty")
+
+
+def measures(of: Any) -> dict[str, Any]:
+    """What the map derives from a price. `of` gives a frame's columns or a query's expressions."""
+    return {
+        "price_per_area": of["price"] / of["living_area"],
+        "change": of["price"] / of["roll_value"] - 1,
+        "sale_ratio": of["price"] / of["adjusted_sale_price"],
+        "uncertainty": (of["price_high"] - of["price_low"]) / (of["price"] * 2),
+    }

@@ -1,12 +1,13 @@
 """A ratio study: statistics with intervals, whole and by group, untrimmed and trimmed."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 from scipy.stats import mannwhitneyu
 
 from parcelsight.summary import Summary
+from valuation.core.ranges import Ranges, out_of_range
 from valuation.core.ratios import FEWEST_FOR_VEI, rounded, statistics, vei_groups, within_fences
 
 RESAMPLES = 200
@@ -18,7 +19,6 @@ VALUE_TIERS = 5
 FEWEST_FOR_CHASING = 30
 # A gap in the median change of value, between sold and unsold parcels, that is worth a look.
 CHASING_GAP = 0.05
-Ranges = Mapping[str, Sequence[float]]
 _WHY_NULL = {
     "cod": "It needs two sales.",
     "prd": "It needs two sales.",
@@ -110,8 +110,6 @@ def _figures(values: np.ndarray, prices: np.ndarray, ranges: Ranges) -> Summary:
         **{name: known.get(name) for name in figures},
         "vei_groups": vei_groups(count),
         "intervals": intervals,
-        "out_of_range": [
-            name for name, (low, high) in ranges.items() if not low <= known.get(name, low) <= high
-        ],
+        "out_of_range": out_of_range(known, ranges),
         "reasons": {name: _WHY_NULL[name] for name in figures if name not in known},
     }

@@ -6,6 +6,7 @@ from django.db.models import F, Q
 from condition.models import ConditionModelRecord
 from parcels.models import Condition, Jurisdiction, Parcel
 from parcels.models.description import condition_or_blank
+from valuation.core.fields import STAKES
 from valuation.models.trained import DiscountModelRecord, PriceModelRecord
 
 
@@ -84,8 +85,32 @@ class Estimate(models.Model):
     discount_reason = models.TextField(blank=True)
     condition_cost_reason = models.TextField(blank=True)
     inputs = models.BinaryField(null=True, help_text="What the price model was given.")
+    # The rest is empty in runs older than these columns.
+    condition_before_override = models.TextField(choices=Condition, blank=True, db_default="")
+    property_class = models.TextField("class", blank=True, db_default="")
+    neighborhood = models.TextField(blank=True, db_default="")
+    year_built = models.SmallIntegerField(null=True)
+    living_area = models.FloatField(null=True)
+    lot_area = models.FloatField(null=True)
+    wear = models.FloatField(null=True, help_text="Below 1 for A, below 2 for B, else C.")
+    roll_value = models.FloatField(null=True, help_text="The roll's total when the run was made.")
+    adjusted_sale_price = models.BigIntegerField(
+        null=True, help_text="Its last sale in the ratio study, at the valuation date."
+    )
+    stake = models.BigIntegerField(null=True, help_text="The largest of the three stakes.")
+    change_stake = models.BigIntegerField(null=True)
+    interval_stake = models.BigIntegerField(null=True)
+    photo_stake = models.BigIntegerField(null=True)
 
     class Meta:
+        indexes = [
+            models.Index(
+                name=f"estimate_by_{name}",
+                fields=["run", f"-{name}", "parcel"],
+                condition=Q(**{f"{name}__isnull": False}),
+            )
+            for name in STAKES
+        ]
         constraints = [
             condition_or_blank("condition", "estimate_is_a_condition"),
             models.CheckConstraint(
@@ -110,8 +135,19 @@ class Estimate(models.Model):
         return f"{self.parcel} in {self.run}"
 
 
+class Study(models.Model):
+    """The ratio study as it stood when the run was made. It is too large to load with each run."""
+
+    run = models.OneToOneField(Run, models.PROTECT, primary_key=True, related_name="study")
+    summary = models.JSONField(null=True)
+    reason = models.TextField(blank=True, help_text="Why there is no summary.")
+
+    def __str__(self) -> str:
+        return f"Study of run {self.pk}"
+
+
 class MapCell(models.Model):
-    """A square of the map at one zoom, with the median price and mean shares of its parcels."""
+    """A square of the map at one zoom, with its parcels' mean shares and median other figures."""
 
     pk = models.CompositePrimaryKey("run", "zoom", "x", "y")
     run = models.ForeignKey(Run, models.PROTECT, related_name="cells", db_index=False)
@@ -122,6 +158,10 @@ class MapCell(models.Model):
     price = models.FloatField(null=True)
     discount = models.FloatField(null=True)
     condition_score = models.FloatField(null=True)
+    price_per_area = models.FloatField(null=True)
+    change = models.FloatField(null=True)
+    sale_ratio = models.FloatField(null=True)
+    uncertainty = models.FloatField(null=True)
 
     def __str__(self) -> str:
         return f"{self.zoom}/{self.x}/{self.y}"

@@ -4,7 +4,9 @@ from collections.abc import Mapping
 
 import pandas as pd
 
+from condition.core.ranking import rank_conditions
 from parcels.models import Jurisdiction
+from parcels.services.grades import stored_scale
 from parcels.services.trained import open_model
 from valuation.core.appraisal import Appraiser
 from valuation.core.discount.model import DiscountModel
@@ -44,6 +46,14 @@ class LatestModels:
     def appraise(self, described: pd.DataFrame) -> tuple[pd.DataFrame, Inputs | None]:
         encoders = self.price.settings["encoders"] if self.price else {}
         return self.appraiser.appraise(described, self.subjects.vectors(described, encoders))
+
+    def conditions_before_overrides(self, described: pd.DataFrame) -> pd.Series:
+        """For parcels whose condition is an analyst's, the one that they would have had."""
+        regraded = described[described["override"].notna()].assign(override=None)
+        grader = self.subjects.condition_model
+        calibrated = grader is not None and grader.standing == grader.Standing.CALIBRATED
+        scale = stored_scale(self.subjects.jurisdiction)
+        return rank_conditions(regraded, scale, calibrated)["condition"]
 
     def notes(self, parcels: pd.DataFrame, least_share: float) -> list[str]:
         """What a reader of these parcels' prices should know. Rarer blanks go unmentioned."""

@@ -1,16 +1,12 @@
 """Explains a price from the inputs and the model that its run kept."""
 
-from functools import lru_cache
-
 import pandas as pd
 
-from parcels.services.trained import open_model
 from parcelsight.summary import Summary
 from valuation.core.price.explaining import comparable_sales, value_drivers
 from valuation.core.price.model import Inputs, PriceModel
-from valuation.models import Estimate, PriceModelRecord
-
-MODELS_IN_MEMORY = 4
+from valuation.models import Estimate
+from valuation.services.model_cache import cached_model
 
 
 def drivers(estimate: Estimate) -> Summary:
@@ -28,10 +24,4 @@ def _model_and_inputs(estimate: Estimate) -> tuple[PriceModel, Inputs]:
     record = estimate.run.price_model
     if record is None or estimate.inputs is None:
         raise ValueError("Only a price can be explained.")
-    return _open(str(record.file.name)), Inputs.from_bytes(bytes(estimate.inputs))
-
-
-@lru_cache(MODELS_IN_MEMORY)
-def _open(file: str) -> PriceModel:
-    """Files are named by their content, so a cached one cannot go stale."""
-    return open_model(PriceModelRecord(file=file), PriceModel)
+    return cached_model(record, PriceModel), Inputs.from_bytes(bytes(estimate.inputs))

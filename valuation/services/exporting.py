@@ -1,4 +1,4 @@
-"""Writes the current run to a file."""
+"""Writes a run, by default the current one, to a file."""
 
 from pathlib import Path
 
@@ -11,13 +11,14 @@ from parcelsight.database.frames import read_frame
 from parcelsight.progress import stage
 from parcelsight.summary import Summary
 from valuation.core.totals import account_for
+from valuation.models import Run
 from valuation.services.figures import SHOWN_FIELDS, parcels_with_figures
 from valuation.services.runs import require_run
 
 
-def export_estimates(*, jurisdiction: Jurisdiction, path: Path) -> Summary:
+def export_estimates(*, jurisdiction: Jurisdiction, path: Path, run: Run | None = None) -> Summary:
     check_destination(path)
-    run = require_run(jurisdiction)
+    run = run or require_run(jurisdiction)
     parcels = parcels_with_figures(jurisdiction, run).filter(in_run=True).order_by("account")
     with stage(f"Writing {path.name}"):
         shapes = ["geometry"] if holds_geometry(path) else []
@@ -37,5 +38,7 @@ def export_estimates(*, jurisdiction: Jurisdiction, path: Path) -> Summary:
         "valuation_date": run.valuation_date.isoformat(),
         "price_target": run.price_target,
         "rows": len(frame),
+        "overridden_prices": int((frame["price_source"] == "override").sum()),
+        "overridden_conditions": int((frame["condition_source"] == "override").sum()),
         **account_for(frame),
     }

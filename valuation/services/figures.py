@@ -1,35 +1,47 @@
 """Parcels with a run's figures and the overrides that stand. The map, API and exports share it."""
 
+from datetime import datetime
 from typing import Any
 
-from django.db.models import Case, F, FilteredRelation, Q, QuerySet, TextField, Value, When
-from django.db.models.functions import Coalesce, NullIf
+from django.db.models import (
+    Case,
+    F,
+    FilteredRelation,
+    FloatField,
+    Q,
+    QuerySet,
+    TextField,
+    Value,
+    When,
+)
+from django.db.models.functions import Cast, Coalesce, NullIf
 
-from parcels.models import Jurisdiction
-from valuation.core.fields import ESTIMATE_FIELDS, REASONS
+from parcels.models import Jurisdiction, Parcel
+from valuation.core.fields import ESTIMATE_FIELDS, FACTS, MEASURES, REASONS, measures
 from valuation.models import ConditionSource, Estimate, Run
 
-SHOWN_FIELDS = (*ESTIMATE_FIELDS, "price_source", "model_price", "override_reason", "awaits_rerun")
+SHOWN_FIELDS = (
+    *ESTIMATE_FIELDS,
+    "price_source",
+    "model_price",
+    "override_reason",
+    "awaits_rerun",
+    "model_condition",
+)
+DETAIL_FIELDS = (*FACTS, "adjusted_sale_price", *MEASURES)
 _REGRADED, _REPRICED = Q(standing__condition__gt=""), Q(standing__price__isnull=False)
 
 
-def parcels_with_figures(jurisdiction: Jurisdiction, run: Run | None) -> QuerySet[Any]:
+def parcels_with_figures(
+    jurisdiction: Jurisdiction, run: Run | None, as_of: datetime | None = None
+) -> QuerySet[Any]:
     """Empty text is null, and a parcel that the run lacks has the reason in every field's place."""
-    stands = Q(overrides__withdrawn__isnull=True)
-    if run and run.frozen:
-        stands = Q(overrides__created__lte=run.frozen) & (
-            stands | Q(overrides__withdrawn__gt=run.frozen)
-        )
+    stands = standing_at(run, as_of, "overrides__")
     parcels = jurisdiction.parcels.alias(
         figures=FilteredRelation("estimates", condition=Q(estimates__run=run.pk if run else 0)),
         standing=FilteredRelation("overrides", condition=stands),
     )
-    fields: dict[str, Any] = {
-        name: _text(f"figures__{name}")
-        if isinstance(Estimate._meta.get_field(name), TextField)
-        else F(f"figures__{name}")
-        for name in ESTIMATE_FIELDS
-    }
+    fields: dict[str, Any] = {name: _stored(name) for name in ESTIMATE_FIELDS}
     absent = Case(
         When(figures__run__isnull=False, then=None),
         When(
@@ -74,6 +86,11 @@ def parcels_with_figures(jurisdiction: Jurisdiction, run: Run | None) -> QuerySe
         **fields,
         price_source=source,
         model_price=F("figures__price"),
+        model_condition=Case(
+            When(figures__condition_source="override", then=_stored("condition_before_override")),
+            default=_stored("condition"),
+        ),
+        override=F("standing__id"),
         override_reason=F("standing__reason"),
         awaits_rerun=Case(
             When(standing__condition=F("figures__condition"), then=False),
@@ -84,5 +101,32 @@ def parcels_with_figures(jurisdiction: Jurisdiction, run: Run | None) -> QuerySe
     )
 
 
-def _text(name: str) -> NullIf:
-    return NullIf(name, Value(""), output_field=TextField())
+def with_details(parcels: QuerySet[Any]) -> QuerySet[Any]:
+    """Adds the run's facts, and the measures that follow from them and from the price shown."""
+    kept = {name: _stored(name) for name in (*FACTS, "adjusted_sale_price")}
+    amounts = {name: Cast(name, FloatField()) for name in (*kept, "price_low", "price_high")}
+    price = NullIf(Cast("price", FloatField()), Value(0.0))
+    return parcels.annotate(**kept).annotate(**measures(amounts | {"price": price}))
+
+
+def parcel_figures(
+    *, parcel: Parcel, run: Run | None, as_of: datetime | None = None
+) -> dict[str, Any]:
+    """With the key of the `override` that applies, if any, and whether the parcel is `in_run`."""
+    parcels = with_details(parcels_with_figures(parcel.jurisdiction, run, as_of))
+    return parcels.values(*SHOWN_FIELDS, *DETAIL_FIELDS, "override", "in_run").get(pk=parcel.pk)
+
+
+def standing_at(run: Run | None, as_of: datetime | None = None, prefix: str = "") -> Q:
+    """The overrides that stood at a moment: by default the run's freeze, or else now."""
+    stands = Q(**{f"{prefix}withdrawn__isnull": True})
+    if moment := as_of or (run and run.frozen):
+        later = Q(**{f"{prefix}withdrawn__gt": moment})
+        return Q(**{f"{prefix}created__lte": moment}) & (stands | later)
+    return stands
+
+
+def _stored(name: str) -> Any:
+    if isinstance(Estimate._meta.get_field(name), TextField):
+        return NullIf(f"figures__{name}", Value(""), output_field=TextField())
+    return F(f"figures__{name}")

@@ -1,10 +1,9 @@
-"""Ratio studies of a jurisdiction's current run."""
+"""Ratio studies of a run."""
 
 from datetime import date
-from typing import Any
 
 import pandas as pd
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef
 
 from imagery.models import Photo, Tile
 from parcels.models import Assessment, Jurisdiction
@@ -19,24 +18,29 @@ from valuation.core.price.model import PriceModel
 from valuation.core.price.window import WINDOW_YEARS
 from valuation.core.ratio_study import compare_changes, study
 from valuation.core.ratio_tables import readable_study
+from valuation.models import Run
 from valuation.services.figures import parcels_with_figures
 from valuation.services.runs import require_run
 
 GROUPINGS = ("class", "neighborhood", "pictures")
 
 
-def study_run(
-    *, jurisdiction: Jurisdiction, since: date | None = None
+def study_run(*, run: Run, since: date | None = None) -> tuple[Summary, pd.DataFrame]:
+    """With the sales, rolls and overrides of today."""
+    figures = parcels_with_figures(run.jurisdiction, run).filter(in_run=True)
+    return study_prices(run, read_frame(figures, "id", "price").set_index("id")["price"], since)
+
+
+def study_prices(
+    run: Run, prices: pd.Series, since: date | None = None
 ) -> tuple[Summary, pd.DataFrame]:
     """The study, and its sales. No estimate comes from a model that saw the parcel's sales."""
-    run = require_run(jurisdiction)
     if run.price_model is None:
-        raise NotEnoughDataError(f"{run} has no prices to study.")
+        raise NotEnoughDataError("The run has no prices to study.")
+    jurisdiction = run.jurisdiction
     valued, trained_on = pd.Timestamp(run.valuation_date), run.price_model.settings["sales"]
     start = pd.Timestamp(since or trained_on["first"] or valued - pd.DateOffset(years=WINDOW_YEARS))
-    parcels = _parcel_values(
-        jurisdiction, parcels_with_figures(jurisdiction, run).filter(in_run=True)
-    )
+    parcels = _parcel_values(jurisdiction, prices)
     sales = load_valid_sales(jurisdiction)
     in_window = (sales["date"] >= start) | (sales["date"].isna() & ("undated" not in trained_on))
     # Sales beyond the index cannot be adjusted for time. They count only when asked for alone.
@@ -84,7 +88,7 @@ def study_run(
 def report_study(*, jurisdiction: Jurisdiction, since: date | None = None) -> Summary:
     from valuation.core.charts import ratios_by_decile
 
-    summary, sales = study_run(jurisdiction=jurisdiction, since=since)
+    summary, sales = study_run(run=require_run(jurisdiction), since=since)
     chart = ratios_by_decile(sales["estimate"], sales["sale_price"])
     return summary | {
         "report": stored_path(
@@ -93,13 +97,13 @@ def report_study(*, jurisdiction: Jurisdiction, since: date | None = None) -> Su
     }
 
 
-def _parcel_values(jurisdiction: Jurisdiction, with_figures: QuerySet[Any]) -> pd.DataFrame:
+def _parcel_values(jurisdiction: Jurisdiction, prices: pd.Series) -> pd.DataFrame:
     """By parcel: its `estimate`, its last two values on the roll, and which pictures it has."""
     has = {
         f"has_{model.__name__.lower()}": Exists(model.objects.filter(parcel=OuterRef("pk")))
         for model in (Photo, Tile)
     }
-    parcels = read_frame(with_figures, "id", "price", **has).set_index("id")
+    parcels = read_frame(jurisdiction.parcels.all(), "id", **has).set_index("id").loc[prices.index]
     assessments = read_frame(
         Assessment.objects.filter(parcel__jurisdiction=jurisdiction),
         "parcel",
@@ -115,7 +119,7 @@ def _parcel_values(jurisdiction: Jurisdiction, with_figures: QuerySet[Any]) -> p
     kinds = {0: "none", 1: "photo", 2: "aerial", 3: "photo and aerial"}
     return pd.DataFrame(
         {
-            "estimate": parcels["price"].astype("float64"),
+            "estimate": prices.astype("float64"),
             "pictures": (
                 parcels["has_photo"].astype(int) + 2 * parcels["has_tile"].astype(int)
             ).map(kinds),
