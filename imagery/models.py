@@ -17,6 +17,7 @@ class Picture(models.Model):
 
     digest = models.CharField(max_length=64, primary_key=True, db_collation="C")
     format = models.CharField(max_length=10)
+    fingerprint = models.BinaryField(null=True, help_text="A tiny copy of a photo, to find others.")
 
     def __str__(self) -> str:
         return self.digest[:12]

@@ -1,18 +1,21 @@
 """Which parcel each file in a folder shows, by its name or by a manifest."""
 
 import re
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
+import numpy as np
 import pandas as pd
 
-from imagery.core.pictures import SUFFIXES
 from parcels.core.dates import parse_dates
 from parcels.core.table import Table
 from parcels.core.text import as_code, as_text, match_ids, only_match
-from parcelsight.errors import InputError
 
 # An id ends at a separator, or where a word such as "front" follows its digits.
 _ID_END = re.compile(r"(?<=[^\W_])(?=[\W_]|$)|(?<=\d)(?=[^\W\d_]{3})")
+_TIME_STAMP = re.compile(r"(19|20)\d\d([-_.])[01]\d\2[0-3]\d(?:[ _T-]| at )[0-2]?\d[-_.:]?[0-5]\d")
+# A zip, or a folder further out, may well be named for a year or a district.
+SHORTEST_OUTER_ID = 5
+NO_ID = "The name does not start with the id of a stored parcel."
 _MANIFEST_NAMES = {
     "file": ["file", "filename", "photo", "image", "path"],
     "id": ["id", "parcel id", "parcel", "pin"],
@@ -21,40 +24,39 @@ _MANIFEST_NAMES = {
 }
 
 
-def picture_files(folder: Path) -> list[str]:
-    if not folder.is_dir():
-        raise InputError(f"There is no folder {folder}.")
-    names = (
-        path.relative_to(folder) for path in folder.rglob("*") if path.suffix.lower() in SUFFIXES
-    )
-    visible = sorted(
-        n.as_posix() for n in names if not any(p.startswith((".", "__MACOSX")) for p in n.parts)
-    )
-    if not visible:
-        raise InputError(f"{folder} holds no pictures ({', '.join(sorted(SUFFIXES))}).")
-    return visible
-
-
 def match_by_name(files: list[str], stored: pd.Series) -> pd.DataFrame:
-    """`file`, `id` and `problem`. The longest id that starts a name wins, else the folder's."""
+    """`file`, `id`, `problem`, and in `matched_by` whether the name or a folder gave the id."""
     paths = [PurePosixPath(file) for file in files]
-    starts = pd.Series([[p.stem[: end.start()] for end in _ID_END.finditer(p.stem)] for p in paths])
-    by_name = match_ids(starts.explode().astype("str"), stored).groupby(level=0).last()
-    folders = pd.Series([path.parent.name for path in paths], dtype="str")
-    by_folder = folders.where(folders.isin(stored))
+    by_name = _last_match([_possible_ids(path.stem) for path in paths], stored)
+    parents = pd.Series([path.parent.name for path in paths], dtype="str")
+    outer = pd.Series([path.parts[:-1] for path in paths]).explode().astype("str")
+    outer = outer.str.replace(r"(?i)\.zip$", "", regex=True)
+    by_parent = parents.where(parents.isin(stored))
+    trusted = outer.isin(stored) & (outer.str.len() >= SHORTEST_OUTER_ID)
+    by_folder = by_parent.fillna(outer.where(trusted).groupby(level=0).last())
     matches = pd.DataFrame({"file": files, "id": by_name.fillna(by_folder), "problem": None})
-    matches.loc[matches["id"].isna(), "problem"] = (
-        "The name does not start with the id of a stored parcel."
-    )
-    torn = by_folder.notna() & (matches["id"] != by_folder)
+    matches["matched_by"] = np.where(by_name.notna(), "name", "folder")
+    matches.loc[matches["id"].isna(), "problem"] = NO_ID
+    torn = by_parent.notna() & (matches["id"] != by_parent)
     matches.loc[torn, "problem"] = "The name and the folder name different parcels. Use a manifest."
     return matches
+
+
+def _possible_ids(stem: str) -> list[str]:
+    """The starts of a name, shortest first. No part of a camera's time stamp is one."""
+    stamp = _TIME_STAMP.match(stem)
+    ends = (end.start() for end in _ID_END.finditer(stem))
+    return [stem[:end] for end in ends if not stamp or end >= stamp.end()]
+
+
+def _last_match(choices: list[list[str]], stored: pd.Series) -> pd.Series:
+    return match_ids(pd.Series(choices).explode().astype("str"), stored).groupby(level=0).last()
 
 
 def match_by_manifest(
     manifest: Table, files: list[str], stored: pd.Series, date_order: str | None
 ) -> pd.DataFrame:
-    """`file`, `id`, `problem`, `grade` and `taken`, for each row of the manifest."""
+    """`file`, `id`, `problem`, `matched_by`, `grade` and `taken`, for each row of the manifest."""
     columns = {
         role: next(filter(None, map(manifest.find_column, names)), None)
         for role, names in _MANIFEST_NAMES.items()
@@ -74,6 +76,7 @@ def match_by_manifest(
             "id": match_ids(ids, stored),
             "grade": as_text(grades),
             "taken": taken,
+            "matched_by": "manifest",
         }
     )
     problems = pd.Series(index=matches.index, dtype="str")
@@ -93,7 +96,7 @@ def _find_files(named: pd.Series, files: list[str]) -> pd.Series:
     present = pd.Series(files, files, dtype="str")
     wanted = named.str.replace("\\", "/", regex=False).str.removeprefix("./")
     found = wanted.where(wanted.isin(present))
-    for spelling in (r"^$", r".*/", r".*/|\.\w{3,4}$"):
+    for spelling in (r"^$", r".*\.zip/", r".*/", r".*/|\.\w{3,4}$"):
         keys, asked = (
             x.str.lower().str.replace(spelling, "", regex=True) for x in (present, wanted)
         )

@@ -2,26 +2,37 @@
 
 import hashlib
 import io
+import struct
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date
 
 import numpy as np
 import pillow_heif
-from PIL import ExifTags, Image, ImageOps
+from PIL import Image, ImageOps
 
+from imagery.core.exif import Standpoint, read_day, read_standpoint
 from parcelsight.errors import InputError
 
-SUFFIXES = {".jpg", ".jpeg", ".png", ".webp", ".heic", ".heif", ".avif", ".tif", ".tiff", ".bmp"}
+SUFFIXES = {".jpg", ".jpeg", ".jfif", ".png", ".webp", ".heic", ".heif", ".hif", ".avif", ".tif",
+            ".tiff", ".bmp"}  # fmt: skip
 # Pillow would otherwise open by content formats that call outside programs.
 FORMATS = ["JPEG", "PNG", "WEBP", "HEIF", "AVIF", "TIFF", "BMP"]
 MAX_PICTURE_BYTES = 100 * 2**20
 SMALLEST_SIDE = 16
 JPEG_QUALITY = 90
+FINGERPRINT_SIDE = 12
+# A JPEG that is decoded much smaller gains a margin, which would shift its fingerprint.
+_FINGERPRINT_FROM = 256
+_DAMAGE = (OSError, ValueError, TypeError, SyntaxError, EOFError, RuntimeError, struct.error)
 
 pillow_heif.register_heif_opener()
 # Pillow warns from 89 megapixels, which phones reach, and refuses from 179.
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
+# It also warns of each odd tag, and goes on without it.
+warnings.filterwarnings("ignore", category=UserWarning, module="PIL")
 
 
 @dataclass(frozen=True)
@@ -29,35 +40,41 @@ class PictureFile:
     data: bytes
     digest: str
     format: str
+    fingerprint: bytes
     taken: date | None
-    longitude: float | None
-    latitude: float | None
+    standpoint: Standpoint | None
 
 
 def inspect_picture(data: bytes) -> PictureFile:
     """Decodes the whole picture, so that a damaged one is found before it is stored."""
-    open_rgb(data, SMALLEST_SIDE)
-    with Image.open(io.BytesIO(data), formats=FORMATS) as image:
+    with opened(data) as image:
         if min(image.size) < SMALLEST_SIDE:
             raise InputError(f"The picture is under {SMALLEST_SIDE} pixels wide or high.")
         exif, kind = image.getexif(), (image.format or "").lower().replace("mpo", "jpeg")
-        return PictureFile(
-            data, hashlib.sha256(data).hexdigest(), kind, _taken(exif), *_place(exif)
-        )
+        camera = read_day(exif), read_standpoint(exif)
+    return PictureFile(data, digest_of(data), kind, fingerprint_of(data), *camera)
+
+
+def standpoint_of(data: bytes) -> Standpoint | None:
+    with opened(data) as image:
+        return read_standpoint(image.getexif())
+
+
+def digest_of(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def fingerprint_of(data: bytes) -> bytes:
+    """A tiny copy, which hardly changes when the picture is resized or saved again."""
+    size = (FINGERPRINT_SIDE, FINGERPRINT_SIDE)
+    return open_rgb(data, _FINGERPRINT_FROM).resize(size, Image.Resampling.BILINEAR).tobytes()
 
 
 def open_rgb(data: bytes, at_least: int) -> Image.Image:
     """The picture, which a JPEG decoder may shrink as long as each side keeps `at_least`."""
-    try:
-        image = Image.open(io.BytesIO(data), formats=FORMATS)
+    with opened(data) as image:
         image.draft("RGB", (at_least, at_least))
         upright = ImageOps.exif_transpose(image)
-    except Image.DecompressionBombError as error:
-        raise InputError("The picture has more than 178 million pixels.") from error
-    except Image.UnidentifiedImageError as error:
-        raise InputError("The file is not a picture, or is damaged.") from error
-    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
-        raise InputError(f"The picture is damaged: {error}.") from error
     if upright.mode.startswith(("I", "F")):
         # Converting would clip everything above 255 to white.
         levels = np.asarray(upright, dtype="float32")
@@ -72,28 +89,19 @@ def to_jpeg(image: Image.Image) -> bytes:
     return buffer.getvalue()
 
 
-def _taken(exif: Image.Exif) -> date | None:
-    stamp = exif.get_ifd(ExifTags.IFD.Exif).get(ExifTags.Base.DateTimeOriginal)
-    try:
-        day = datetime.strptime(str(stamp)[:10], "%Y:%m:%d").date()
-    except ValueError:
-        return None
-    return day if day <= date.today() else None
+def check_picture_size(size: int) -> None:
+    if size > MAX_PICTURE_BYTES:
+        raise InputError(f"The file is larger than {MAX_PICTURE_BYTES // 2**20} MB.")
 
 
-def _place(exif: Image.Exif) -> tuple[float | None, float | None]:
-    tags, gps = ExifTags.GPS, exif.get_ifd(ExifTags.IFD.GPSInfo)
+@contextmanager
+def opened(data: bytes) -> Iterator[Image.Image]:
+    """Pillow reads lazily, so damage may show anywhere in the block."""
     try:
-        longitude, latitude = (
-            float(np.dot([float(part) for part in gps[angle]], [1, 1 / 60, 1 / 3600]))
-            * (-1 if gps.get(side) in ("W", "S") else 1)
-            for angle, side in [
-                (tags.GPSLongitude, tags.GPSLongitudeRef),
-                (tags.GPSLatitude, tags.GPSLatitudeRef),
-            ]
-        )
-    except (KeyError, TypeError, ValueError, ZeroDivisionError):
-        return None, None
-    # A camera with no fix writes zeros.
-    known = (longitude or latitude) and abs(longitude) <= 180 and abs(latitude) <= 90
-    return (longitude, latitude) if known else (None, None)
+        yield Image.open(io.BytesIO(data), formats=FORMATS)
+    except Image.DecompressionBombError as error:
+        raise InputError("The picture has more than 178 million pixels.") from error
+    except Image.UnidentifiedImageError as error:
+        raise InputError("The file is not a picture, or is damaged.") from error
+    except _DAMAGE as error:
+        raise InputError(f"The picture is damaged: {error}.") from error

@@ -12,7 +12,10 @@ ONE_VISIT = pd.Timedelta(days=365)
 
 @dataclass
 class Pictures:
-    """`shown` has a row for each vector: `parcel`, `picture`, `taken` and, for photos, `grade`."""
+    """`shown` has a row for each vector: `parcel`, `picture` and `taken`.
+
+    Photos also have a `grade`, and a `scene` that copies of one shot share.
+    """
 
     shown: pd.DataFrame
     vectors: np.ndarray

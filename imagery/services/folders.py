@@ -1,68 +1,93 @@
-"""Imports a folder of photos or of ready-made aerial chips."""
+"""Imports photos or ready-made aerial chips from a folder, a zip or an upload."""
 
 from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from imagery.core.matching import match_by_manifest, match_by_name, picture_files
-from imagery.core.pictures import MAX_PICTURE_BYTES, inspect_picture
+from imagery.core.albums import Album, open_album
+from imagery.core.matching import match_by_manifest, match_by_name
+from imagery.core.pictures import inspect_picture
 from imagery.models import Photo, Tile
-from imagery.services.storing import attach, save_file
+from imagery.services.locating import are_far, match_by_place
+from imagery.services.storing import FILE_COLUMNS, attach, camera_columns, save_file
 from parcels.core.roles import CONDITIONS
 from parcels.core.scale import conditions, named_scale
 from parcels.core.sources import read_source
 from parcels.core.table import ReadOptions
 from parcels.core.text import listing
-from parcels.models import Jurisdiction
+from parcels.models import Jurisdiction, Topic
+from parcels.services.audit import record
 from parcels.services.frames import parcel_keys
 from parcels.services.grades import stored_scale
 from parcels.services.importing.report import write_remarks
+from parcels.services.jurisdictions import writing
 from parcelsight.errors import InputError
 from parcelsight.parallel import side_by_side
 from parcelsight.progress import track
 from parcelsight.summary import Summary
 
+SHOWN_PROBLEMS = 3
+
 
 def import_photos(
     *,
     jurisdiction: Jurisdiction,
-    folder: Path,
+    folder: Path | Album,
     manifest: str | None = None,
     date_order: str | None = None,
+    user: Any = None,
 ) -> Summary:
-    files, keys = picture_files(folder), parcel_keys(jurisdiction)
+    album = folder if isinstance(folder, Album) else open_album(folder)
+    files, keys = list(album.readers), parcel_keys(jurisdiction)
     if manifest is None:
         matches = match_by_name(files, keys.index.to_series()).assign(grade=None, taken=pd.NaT)
+        matches = match_by_place(jurisdiction, album, matches, keys)
     else:
         table = read_source(manifest, ReadOptions())
         matches = match_by_manifest(table, files, keys.index.to_series(), date_order)
         matches["grade"] = _as_conditions(matches["grade"], jurisdiction)
-    read, skipped = _read_files(jurisdiction, folder, matches, keys)
-    photos = read[["parcel_id", "picture_id", "format", "source", "grade", "longitude", "latitude"]]
+    read, account = _read_files(jurisdiction, album, matches, keys)
+    photos = read[["parcel_id", *FILE_COLUMNS, "source", "grade", "longitude", "latitude"]]
     photos = photos.assign(taken=read["taken"].fillna(pd.to_datetime(read["camera_date"])))
+    far = photos.loc[are_far(photos), "source"]
     return {
         "jurisdiction": jurisdiction.slug,
-        "read": len(matches),
-        **attach(jurisdiction=jurisdiction, model=Photo, views=photos),
-        **skipped,
+        "read": len(read) + account["skipped"],
+        **_store(jurisdiction, Photo, photos, user),
+        **account,
+        "matched_by_gps": int((read["matched_by"] == "gps").sum()),
+        "taken_far_from_parcel": listing(far) or None,
         "graded": int(photos["grade"].count()),
         "not_in_manifest": len(set(files) - set(matches["file"])) if manifest else None,
     }
 
 
 def import_tiles(*, jurisdiction: Jurisdiction, folder: Path, taken: date | None = None) -> Summary:
-    keys = parcel_keys(jurisdiction)
-    matches = match_by_name(picture_files(folder), keys.index.to_series())
-    read, skipped = _read_files(jurisdiction, folder, matches, keys)
-    tiles = read[["parcel_id", "picture_id", "format", "source"]].assign(taken=taken)
+    album, keys = open_album(folder), parcel_keys(jurisdiction)
+    matches = match_by_name(list(album.readers), keys.index.to_series())
+    read, account = _read_files(jurisdiction, album, matches, keys)
+    tiles = read[["parcel_id", *FILE_COLUMNS, "source"]].assign(taken=taken)
     return {
         "jurisdiction": jurisdiction.slug,
-        "read": len(matches),
-        **attach(jurisdiction=jurisdiction, model=Tile, views=tiles),
-        **skipped,
+        "read": len(read) + account["skipped"],
+        **_store(jurisdiction, Tile, tiles, user=None),
+        **account,
     }
+
+
+def _store(
+    jurisdiction: Jurisdiction, model: type[Photo] | type[Tile], views: pd.DataFrame, user: Any
+) -> Summary:
+    with writing(jurisdiction.slug):
+        counts = attach(jurisdiction=jurisdiction, model=model, views=views)
+        if counts["added"] or counts["updated"]:
+            what = "photos" if model is Photo else "aerial chips"
+            text = f"Imported {what}: {counts['added']:,} added, {counts['updated']:,} updated."
+            record(jurisdiction=jurisdiction, user=user, topic=Topic.PICTURES, text=text)
+    return counts
 
 
 def _as_conditions(grades: pd.Series, jurisdiction: Jurisdiction) -> pd.Series:
@@ -82,40 +107,38 @@ def _as_conditions(grades: pd.Series, jurisdiction: Jurisdiction) -> pd.Series:
 
 
 def _read_files(
-    jurisdiction: Jurisdiction, folder: Path, matches: pd.DataFrame, keys: pd.Series
+    jurisdiction: Jurisdiction, album: Album, matches: pd.DataFrame, keys: pd.Series
 ) -> tuple[pd.DataFrame, Summary]:
-    """The pictures that were saved, and an account of those that were not."""
+    """The pictures that were saved, and an account of the files that were not."""
     wanted = matches.loc[matches["problem"].isna(), "file"]
-    saving = side_by_side(_save, (folder / name for name in wanted))
+    saving = side_by_side(partial(_save, album), wanted)
     saved = pd.DataFrame(list(track(saving, "Storing pictures", len(wanted))), wanted.index)
     matches = matches.combine_first(saved)
-    problems = matches.loc[matches["problem"].notna(), ["file", "problem"]].astype("str")
-    if len(problems) == len(matches):
-        name, problem = problems.iloc[0]
-        raise InputError(f"No picture in {folder} could be imported. {name}: {problem}")
-    skipped = {
+    read = matches[matches["problem"].isna()]
+    unreadable = pd.DataFrame(album.unreadable.items(), columns=["file", "problem"])
+    problems = pd.concat([matches[matches["problem"].notna()], unreadable], ignore_index=True)
+    # With its ids filled in, the list is a manifest.
+    problems = problems.assign(id=None).reindex(columns=["file", "id", "problem", "candidates"])
+    problems = problems.astype("str")
+    labels = problems["file"] + (" (" + problems["candidates"] + ")").fillna("")
+    if read.empty:
+        first = (labels + ": " + problems["problem"]).head(SHOWN_PROBLEMS)
+        raise InputError(f"No picture in {album.title} could be imported. {' '.join(first)}")
+    account = {
         "skipped": len(problems),
         "skipped_file": str(write_remarks(jurisdiction.slug, problems)) if len(problems) else None,
         "skipped_files": [
             {"reason": reason, "count": len(names), "files": listing(names, 5)}
-            for reason, names in problems.groupby("problem")["file"]
+            for reason, names in labels.groupby(problems["problem"])
         ],
+        "not_pictures": listing(album.others, 5) or None,
     }
-    read = matches[matches["problem"].isna()]
-    return read.assign(parcel_id=read["id"].map(keys), source=read["file"]), skipped
+    return read.assign(parcel_id=read["id"].map(keys), source=read["file"]), account
 
 
-def _save(path: Path) -> dict[str, Any]:
+def _save(album: Album, name: str) -> dict[str, Any]:
     try:
-        if path.stat().st_size > MAX_PICTURE_BYTES:
-            return {"problem": f"The file is larger than {MAX_PICTURE_BYTES // 2**20} MB."}
-        file = inspect_picture(path.read_bytes())
+        file = inspect_picture(album.read(name))
     except InputError as error:
         return {"problem": str(error)}
-    except OSError as error:
-        return {"problem": f"The file cannot be opened: {error.strerror}."}
-    return save_file(file) | {
-        "camera_date": file.taken,
-        "longitude": file.longitude,
-        "latitude": file.latitude,
-    }
+    return save_file(file) | camera_columns(file) | {"camera_date": file.taken}

@@ -1,34 +1,43 @@
 """Stores picture files once, and attaches them to parcels."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import pandas as pd
+from django.db.models import Exists, OuterRef, QuerySet
 
-from imagery.core.pictures import PictureFile
-from imagery.models import Photo, Picture, Tile
+from imagery.core.pictures import PictureFile, fingerprint_of
+from imagery.models import VIEWS, Kind, Photo, Picture, Tile
 from parcels.models import Jurisdiction
 from parcels.services.jurisdictions import writing
 from parcelsight.database.frames import (
     copy_frame,
     execute,
-    read_frame,
+    read_sql,
     refresh_statistics,
     update_rows,
 )
+from parcelsight.parallel import side_by_side
 from parcelsight.storage import read_stored, save_once
 from parcelsight.summary import Summary
 
+PAGE = 1024
 # A second import without a manifest must not erase what the first one knew.
 _KEEP_KNOWN = {
     "taken": "coalesce(given.taken, stored.taken)",
     "grade": "coalesce(nullif(given.grade, ''), stored.grade)",
     "source": "stored.source",
 }
+FILE_COLUMNS = ["picture_id", "format", "fingerprint"]
 
 
 def save_file(file: PictureFile) -> dict[str, Any]:
     save_once(Picture(digest=file.digest, format=file.format).path, file.data)
-    return {"picture_id": file.digest, "format": file.format}
+    return {"picture_id": file.digest, "format": file.format, "fingerprint": file.fingerprint}
+
+
+def camera_columns(file: PictureFile) -> dict[str, float | None]:
+    return {name: getattr(file.standpoint, name, None) for name in ("longitude", "latitude")}
 
 
 def read_file(picture: Picture) -> bytes:
@@ -38,21 +47,49 @@ def read_file(picture: Picture) -> bytes:
 def attach(
     *, jurisdiction: Jurisdiction, model: type[Photo] | type[Tile], views: pd.DataFrame
 ) -> Summary:
-    """`views` has the model's columns, and each picture's `format`."""
+    """`views` has the model's columns, and each picture's `format` and `fingerprint`."""
     keys = ["parcel_id", "picture_id"]
     distinct = views.groupby(keys, as_index=False, sort=False).first()
     with writing(jurisdiction.slug):
         pictures = distinct.drop_duplicates("picture_id").sort_values("picture_id")
-        execute(
-            "INSERT INTO imagery_picture (digest, format) "
-            "SELECT * FROM unnest(%s::text[], %s::text[]) ON CONFLICT DO NOTHING",
-            [pictures["picture_id"].tolist(), pictures["format"].tolist()],
+        for start in range(0, len(pictures), PAGE):
+            execute(
+                "INSERT INTO imagery_picture (digest, format, fingerprint) "
+                "SELECT * FROM unnest(%s::text[], %s::text[], %s::bytea[]) ON CONFLICT DO NOTHING",
+                [pictures[name].iloc[start : start + PAGE].tolist() for name in FILE_COLUMNS],
+            )
+        stored = read_sql(
+            f"SELECT id, parcel_id, picture_id FROM {model._meta.db_table} "
+            "WHERE parcel_id = ANY(%s)",
+            [distinct["parcel_id"].astype("int64").tolist()],
         )
-        stored = read_frame(model.objects.filter(parcel__jurisdiction=jurisdiction), "id", *keys)
-        rows = distinct.drop(columns="format").merge(stored, on=keys, how="left")
+        rows = distinct.drop(columns=FILE_COLUMNS[1:]).merge(stored, on=keys, how="left")
         new = rows["id"].isna()
         copy_frame(rows[new].drop(columns="id"), model)
         updated = len(update_rows(rows[~new].drop(columns=keys), model, _KEEP_KNOWN))
-        refresh_statistics(Picture, model)
+        if new.sum() > PAGE:
+            refresh_statistics(Picture, model)
     added = int(new.sum())
     return {"added": added, "updated": updated, "unchanged": len(views) - added - updated}
+
+
+def pictures_of(jurisdiction: Jurisdiction, kind: str) -> QuerySet[Picture]:
+    views = VIEWS[kind].objects.filter(parcel__jurisdiction=jurisdiction, picture=OuterRef("pk"))
+    return Picture.objects.filter(Exists(views))
+
+
+def in_pages(pictures: QuerySet[Picture]) -> Iterator[list[Picture]]:
+    """Holds one page at a time, and no transaction between pages."""
+    last = ""
+    while page := list(pictures.filter(pk__gt=last).defer("fingerprint").order_by("pk")[:PAGE]):
+        yield page
+        last = page[-1].pk
+
+
+def add_fingerprints(*, jurisdiction: Jurisdiction) -> None:
+    """For photos that were stored without one."""
+    for page in in_pages(pictures_of(jurisdiction, Kind.PHOTO).filter(fingerprint=None)):
+        found = side_by_side(lambda picture: fingerprint_of(read_file(picture)), page)
+        for picture, fingerprint in zip(page, found, strict=True):
+            picture.fingerprint = fingerprint
+        Picture.objects.bulk_update(page, ["fingerprint"])

@@ -4,9 +4,10 @@ import numpy as np
 from django.db.models import Exists, OuterRef
 
 from imagery.core.encoders import DEFAULT_ENCODERS, find_encoder
+from imagery.core.scenes import find_scenes
 from imagery.core.vectors import STORED_TYPE, Pictures
 from imagery.models import VIEWS, EncoderChoice, Kind, Picture, Vector
-from imagery.services.storing import read_file
+from imagery.services.storing import add_fingerprints, read_file
 from parcels.models import Jurisdiction
 from parcelsight.database.frames import read_frame
 from parcelsight.errors import NotEnoughDataError
@@ -62,12 +63,17 @@ def load_pictures(jurisdiction: Jurisdiction, kind: str, encoder: str) -> Pictur
         parcel__jurisdiction=jurisdiction,
         picture__vectors__encoder_version=find_encoder(encoder).version,
     )
-    fields = ["parcel", "picture", "taken", *(["grade"] if kind == Kind.PHOTO else [])]
+    fields = ["parcel", "picture", "taken"]
+    if kind == Kind.PHOTO:
+        add_fingerprints(jurisdiction=jurisdiction)
+        fields += ["grade", "picture__fingerprint"]
     shown = read_frame(
         views.order_by("parcel__account", "picture"), *fields, "picture__vectors__values"
     )
     if shown.empty:
         return None
+    if kind == Kind.PHOTO:
+        shown["scene"] = find_scenes(shown["picture"], shown.pop("picture__fingerprint"))
     vectors = np.frombuffer(b"".join(shown.pop("picture__vectors__values")), STORED_TYPE)
     return Pictures(shown, vectors.reshape(len(shown), -1))
 

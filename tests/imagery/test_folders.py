@@ -1,7 +1,11 @@
+import io
+import zipfile
+
 import numpy as np
 import pytest
 from PIL import Image
 
+from imagery.core import albums
 from imagery.core.encoders import ENCODERS
 from imagery.core.weights import weights_file
 from imagery.models import Photo, Picture, Vector
@@ -9,6 +13,7 @@ from imagery.services.vectors import load_pictures
 from parcels.models import Jurisdiction
 from parcelsight.errors import InputError, SetupError
 from tests.helpers import run
+from tests.imagery.photos import facade, saved
 from valuation.core.town.facades import draw_facade
 
 pytestmark = pytest.mark.django_db
@@ -75,6 +80,65 @@ def test_a_manifest_gives_ids_grades_and_dates_and_cannot_leave_the_folder(folde
     )
     kept = Photo.objects.get(source="x.jpg")
     assert (kept.grade, str(kept.taken)) == ("C", "2020-01-31")
+
+
+def zipped(members):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in members.items():
+            archive.writestr(name, data)
+    return file.getvalue()
+
+
+def test_zips_and_nested_folders_account_for_every_file(folder, write):
+    run("import_data", write("id,rooms\n55-100,1\n"))
+    one, two, three, four = (saved(facade(seed)) for seed in range(4))
+    members = {
+        "May\\12_side.jpg": one,
+        "../../007.jpg": two,
+        "55-100/2024/back/IMG_1.jpg": three,
+        "__MACOSX/._12.jpg": b"fork",
+        "12-3.jpg": b"text",
+        "more.zip": zipped({"12.jpg": one}),
+        "12.mov": b"film",
+    }
+    write(zipped(members), "photos/day.zip")
+    write(zipped({"IMG_2.jpg": four}), "photos/55-100.ZIP")
+    write(zipped(members)[:3000], "photos/cut.zip")
+    summary = run("import_photos", folder)
+    assert attached() == {
+        "day.zip/May/12_side.jpg": "12",
+        "day.zip/../../007.jpg": "007",
+        "day.zip/55-100/2024/back/IMG_1.jpg": "55-100",
+        "55-100.ZIP/IMG_2.jpg": "55-100",
+    }
+    assert {each["files"] for each in summary["skipped_files"]} == {
+        "day.zip/12-3.jpg",
+        "day.zip/more.zip",
+        "cut.zip",
+    }
+    assert (summary["read"], summary["not_pictures"]) == (7, "day.zip/12.mov")
+    manifest = write("file,id,grade\nMay/12_side.jpg,12,C\n", "m.csv")
+    assert run("import_photos", folder / "day.zip", "--manifest", manifest)["updated"] == 1
+
+
+def test_a_zip_past_the_limits_is_refused(folder, write, monkeypatch):
+    monkeypatch.setattr(albums, "EXPANSION_ALLOWANCE", 2**20)
+    with pytest.raises(InputError, match="more than 20 times its size"):
+        run("import_photos", write(zipped({"12.bmp": bytes(2**21)}), "a.zip"))
+    monkeypatch.setattr(albums, "MAX_ZIP_MEMBERS", 1)
+    with pytest.raises(InputError, match="more than 1 files"):
+        run("import_photos", write(zipped({"12.jpg": b"", "007.jpg": b""}), "a.zip"))
+
+
+def test_copies_share_a_scene_also_if_stored_without_a_fingerprint(folder):
+    facade(0).save(folder / "007.jpg")
+    facade(0).reduce(2).save(folder / "12.png")
+    facade(1).save(folder / "12-3.jpg")
+    run("import_photos", folder)
+    Picture.objects.filter(format="png").update(fingerprint=None)
+    scenes = load_pictures(Jurisdiction.objects.get(), "photo", "dinov2-small-168").shown["scene"]
+    assert scenes[0] == scenes[1] != scenes[2]
 
 
 def test_a_picture_is_stored_and_encoded_once_for_each_encoder(folder):

@@ -1,9 +1,13 @@
 import io
+from contextlib import suppress
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from PIL import ExifTags, Image
 
+from imagery.core.exif import Standpoint
 from imagery.core.pictures import inspect_picture, open_rgb, to_jpeg
 from parcelsight.errors import InputError
 
@@ -25,12 +29,12 @@ def test_a_turned_photo_is_upright_and_zeros_are_no_location():
     upright = open_rgb(data, 1000)
     assert upright.size == (40, 80)
     assert upright.getpixel((20, 10))[0] > 200
-    assert inspect_picture(data).longitude is None
+    assert inspect_picture(data).standpoint is None
 
 
 def test_a_served_copy_forgets_where_it_was_taken():
     data = jpeg(GPSInfo=gps((42, 30, 0), (93, 15, 0)))
-    assert (inspect_picture(data).longitude, inspect_picture(data).latitude) == (-93.25, 42.5)
+    assert inspect_picture(data).standpoint == Standpoint(-93.25, 42.5)
     assert not Image.open(io.BytesIO(to_jpeg(open_rgb(data, 1000)))).getexif()
 
 
@@ -38,6 +42,24 @@ def test_a_served_copy_forgets_where_it_was_taken():
 def test_a_damaged_file_is_refused(data):
     with pytest.raises(InputError, match="damaged"):
         inspect_picture(data)
+
+
+@given(st.dictionaries(st.integers(30, 190), st.integers(0, 255), max_size=4))
+def test_garbled_tags_give_a_picture_or_a_clear_refusal(changes):
+    data = bytearray(jpeg(Orientation=6, GPSInfo=gps((42, 30, 0), (93, 15, 0))))
+    for place, value in changes.items():
+        data[place] = value
+    with suppress(InputError):
+        camera = inspect_picture(bytes(data)).standpoint
+        assert camera is None or abs(camera.latitude) <= 90
+
+
+def test_a_phone_gives_its_direction_and_its_error(real_data):
+    camera = inspect_picture((real_data / "camera_files/IMG_5195.HEIC").read_bytes()).standpoint
+    assert (camera.latitude, camera.heading, camera.error) == pytest.approx(
+        (39.05, 348, 38.8), 1e-3
+    )
+    assert camera.is_magnetic
 
 
 def test_real_camera_files_open(real_data):

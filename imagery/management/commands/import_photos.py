@@ -10,10 +10,10 @@ from parcelsight.summary import Summary
 
 
 class Command(ParcelsightCommand):
-    help = "Import facade photos, matched to parcels by their names or by a manifest."
+    help = "Import facade photos, matched to parcels by their names, by GPS or by a manifest."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("folder", type=Path, help="file names start with the parcel id")
+        parser.add_argument("folder", type=Path, help="a folder, which may hold others, or a zip")
         parser.add_argument(
             "--manifest", metavar="CSV", help="columns file, id and optionally grade, taken"
         )

@@ -1,0 +1,75 @@
+"""Stores photos that come through the site or the API."""
+
+import tempfile
+from collections.abc import Sequence
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from django.core.files.uploadedfile import UploadedFile
+from django.utils.text import slugify
+
+from imagery.core.albums import gather_album
+from imagery.core.pictures import check_picture_size, inspect_picture
+from imagery.models import Photo
+from imagery.services.folders import import_photos
+from imagery.services.storing import attach, camera_columns, save_file
+from parcels.models import Jurisdiction, Parcel, Topic
+from parcels.services.audit import record
+from parcels.services.jurisdictions import writing
+from parcels.services.uploads import MAX_UPLOAD_BYTES
+from parcelsight.errors import InputError
+from parcelsight.summary import Summary
+
+
+def add_photo(
+    *, parcel: Parcel, file: UploadedFile, user: Any, taken: date | None = None
+) -> tuple[Photo, bool]:
+    """The photo, and whether it is new. Without `taken`, the camera's date holds."""
+    if taken and taken > date.today():
+        raise InputError("The date of the photo lies in the future.")
+    check_picture_size(file.size or 0)
+    picture = inspect_picture(file.read())
+    row = save_file(picture) | camera_columns(picture)
+    row |= {"parcel_id": parcel.pk, "source": file.name, "taken": taken or picture.taken}
+    jurisdiction = parcel.jurisdiction
+    with writing(jurisdiction.slug):
+        counts = attach(jurisdiction=jurisdiction, model=Photo, views=pd.DataFrame([row]))
+        if not counts["unchanged"]:
+            text = f"Uploaded the photo {file.name}."
+            record(
+                jurisdiction=jurisdiction, user=user, topic=Topic.PICTURES, text=text, parcel=parcel
+            )
+    return parcel.photos.get(picture=picture.digest), bool(counts["added"])
+
+
+def upload_photos(
+    *,
+    jurisdiction: Jurisdiction,
+    files: Sequence[UploadedFile],
+    manifest: UploadedFile | None,
+    user: Any,
+) -> Summary:
+    """Photos and zips of them, matched as `import_photos` matches a folder."""
+    if sum(file.size or 0 for file in files) > MAX_UPLOAD_BYTES:
+        raise InputError(
+            f"The upload is over {MAX_UPLOAD_BYTES // 2**30} GB. Use the import_photos command."
+        )
+    with tempfile.TemporaryDirectory() as folder:
+        kept = [
+            (file.name or "", _keep(file, Path(folder, str(n)))) for n, file in enumerate(files)
+        ]
+        suffix = slugify(Path(manifest.name or "").suffix)[:20] if manifest else ""
+        return import_photos(
+            jurisdiction=jurisdiction,
+            folder=gather_album("the upload", kept),
+            manifest=str(_keep(manifest, Path(folder, f"manifest.{suffix}"))) if manifest else None,
+            user=user,
+        )
+
+
+def _keep(file: UploadedFile, path: Path) -> Path:
+    with path.open("wb") as kept:
+        kept.writelines(file.chunks())
+    return path
