@@ -4,21 +4,53 @@ from functools import cached_property
 from typing import Any
 
 from django.http import Http404
+from django.urls import register_converter
+from django.urls.converters import StringConverter
+from rest_framework.exceptions import PermissionDenied
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
-from parcels.models import Jurisdiction
+from parcels.models import Jurisdiction, Role, Token
 from parcels.services.access import permitted_jurisdictions
 
 
+class ParcelId(StringConverter):
+    """Offices' ids may hold slashes."""
+
+    regex = r"[^\x00]+"
+
+
+register_converter(ParcelId, "parcel")
+
+
 class JurisdictionView(APIView):
+    jurisdiction: Jurisdiction
+
     @cached_property
-    def jurisdiction(self) -> Jurisdiction:
+    def is_analyst(self) -> bool:
+        permitted = permitted_jurisdictions(self.request.user, Role.ANALYST)
+        return permitted.filter(pk=self.jurisdiction.pk).exists()
+
+    def check_permissions(self, request: Request) -> None:
         """A jurisdiction that the caller may not see looks like one that does not exist."""
-        found = permitted_jurisdictions(self.request.user).filter(slug=self.kwargs["slug"]).first()
+        super().check_permissions(request)
+        found = permitted_jurisdictions(request.user).filter(slug=self.kwargs["slug"]).first()
         if found is None:
             raise Http404("There is no such jurisdiction, or you have no right to it.")
-        return found
+        self.jurisdiction = found
+
+
+class UploadView(JurisdictionView):
+    """For analysts, and for tokens that were made with the right to add photos."""
+
+    throttle_scope = "costly"
+
+    def check_permissions(self, request: Request) -> None:
+        super().check_permissions(request)
+        if not (request.auth.may_upload if isinstance(request.auth, Token) else self.is_analyst):
+            raise PermissionDenied(
+                "Adding photos takes an analyst's login, or a token made with --may-upload."
+            )
 
 
 class JurisdictionFileView(JurisdictionView):

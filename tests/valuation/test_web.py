@@ -105,7 +105,7 @@ def test_the_api_gives_the_exports_figures(api, tmp_path):
 
 def test_a_list_takes_as_many_queries_however_long(api, django_assert_num_queries):
     for size in (1, 200):
-        with django_assert_num_queries(4):
+        with django_assert_num_queries(5):
             api.get(f"{API}parcels/?page_size={size}")
 
 

@@ -1,17 +1,7 @@
-from django.urls import include, path, register_converter
-from django.urls.converters import StringConverter
+from django.urls import include, path
 from drf_spectacular.views import SpectacularAPIView
 
 from valuation.api import views as api
-
-
-class ParcelId(StringConverter):
-    """Offices' ids may hold slashes."""
-
-    regex = r"[^\x00]+"
-
-
-register_converter(ParcelId, "parcel")
 
 in_jurisdiction = [
     path("parcels/", api.ParcelList.as_view(), name="parcels"),

@@ -12,9 +12,13 @@ class Command(ParcelsightCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("name", help="who or what will use it")
+        parser.add_argument("--may-upload", action="store_true", help="also let it add photos")
 
     def run(self, **options: Any) -> Summary:
-        return {"token": create_token(name=options["name"], slug=options["jurisdiction"])}
+        token = create_token(
+            name=options["name"], slug=options["jurisdiction"], may_upload=options["may_upload"]
+        )
+        return {"token": token}
 
     def show(self, summary: Summary) -> None:
         self.stdout.write(summary["token"])
