@@ -3,15 +3,17 @@
 import subprocess
 import sys
 
-from imagery.core.encoders import ENCODERS
-from imagery.core.weights import weights_file
+from imagery.core import weights
 from parcelsight.database.binaries import postgres_programs
 from tests.browser import system_chromium
 
 if __name__ == "__main__":
     postgres_programs()
-    for encoder in ENCODERS.values():
-        weights_file(encoder)
+    for checkpoint in vars(weights).values():
+        if isinstance(checkpoint, weights.Checkpoint):
+            checkpoint.weights()
+    weights.SIGLIP_BASE.file(weights.VOCABULARY)
+    weights.RESNET_18.file(weights.CONFIG)
     if not system_chromium():
         install = [sys.executable, "-m", "playwright", "install", "--only-shell", "chromium"]
         if subprocess.run(install, capture_output=True).returncode:

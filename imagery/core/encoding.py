@@ -1,64 +1,72 @@
-"""Runs an encoder over pictures in batches, on CUDA when there is a card."""
+"""Runs an encoder over pictures: on a graphics card when there is one, else on every core."""
 
-import os
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import lru_cache
 from typing import Any, TypeVar
 
 import numpy as np
-import timm
-import torch
 from PIL import Image
 
+from imagery.core.compiled import compiled
+from imagery.core.devices import usable_cores
 from imagery.core.encoders import Encoder
 from imagery.core.pictures import open_rgb
-from imagery.core.weights import weights_file
 
-BATCH_SIZES = {"cpu": 16, "cuda": 128}
+BATCH_SIZES = {"cpu": 64, "cuda": 512}
+BATCHES_AHEAD = 2
 Key = TypeVar("Key")
-
-
-def device_name() -> str:
-    return "cuda" if torch.cuda.is_available() else "cpu"
 
 
 def encode_pictures(
     encoder: Encoder, keys: Sequence[Key], read: Callable[[Key], bytes]
 ) -> Iterator[tuple[Sequence[Key], np.ndarray]]:
-    """Batches of keys with their vectors. The next batch is decoded while one is encoded."""
-    device = device_name()
-    network = _load(encoder).to(device)
-    mean, deviation = (
-        torch.tensor(v, device=device).view(1, 3, 1, 1) for v in encoder.mean_and_deviation
-    )
-    # Cards round convolutions by default, which would set their vectors apart from a CPU's.
-    torch.backends.cudnn.allow_tf32 = False
+    """Batches of keys with their vectors. Work goes on while the caller stores a batch."""
+    device = encoder.device
+    if device == "cpu":
+        network = compiled(encoder)
+        yield from _ahead(
+            lambda key: network.places(pixels_for(encoder, read(key)))[0], keys, BATCH_SIZES[device]
+        )
+    else:
+        decoded = _ahead(lambda key: pixels_for(encoder, read(key)), keys, BATCH_SIZES[device])
+        for batch, pixels in decoded:
+            yield batch, _card(encoder, device).vectors(pixels)
 
-    def prepare(key: Key) -> np.ndarray:
-        image = open_rgb(read(key), encoder.pixels)
-        return np.asarray(image.resize((encoder.pixels, encoder.pixels), Image.Resampling.BICUBIC))
 
-    size = BATCH_SIZES[device]
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        upcoming = pool.map(prepare, keys[:size])
+def encode_all(encoder: Encoder, pictures: Sequence[bytes]) -> np.ndarray:
+    return np.vstack([vectors for _, vectors in encode_pictures(encoder, pictures, bytes)])
+
+
+def region_vectors(encoder: Encoder, picture: bytes) -> np.ndarray:
+    return compiled(encoder).places(pixels_for(encoder, picture))[1:]
+
+
+def pixels_for(encoder: Encoder, picture: bytes) -> np.ndarray:
+    image = open_rgb(picture, encoder.pixels)
+    return np.asarray(image.resize((encoder.pixels, encoder.pixels), Image.Resampling.BICUBIC))
+
+
+def _ahead(
+    work: Callable[[Key], np.ndarray], keys: Sequence[Key], size: int
+) -> Iterator[tuple[Sequence[Key], np.ndarray]]:
+    pool = ThreadPoolExecutor(usable_cores())
+    started: deque[tuple[Sequence[Key], list[Future[np.ndarray]]]] = deque()
+    try:
         for start in range(0, len(keys), size):
-            pixels = torch.from_numpy(np.stack(list(upcoming))).to(device).permute(0, 3, 1, 2)
-            upcoming = pool.map(prepare, keys[start + size : start + 2 * size])
-            vectors = _forward(network, encoder, (pixels / 255 - mean) / deviation)
-            yield keys[start : start + size], vectors.cpu().numpy()
+            batch = keys[start : start + size]
+            started.append((batch, [pool.submit(work, key) for key in batch]))
+            is_last = start + size >= len(keys)
+            while len(started) > (0 if is_last else BATCHES_AHEAD):
+                finished, results = started.popleft()
+                yield finished, np.stack([result.result() for result in results])
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
-def _load(encoder: Encoder) -> torch.nn.Module:
-    sizing: dict[str, Any] = {"img_size": encoder.pixels} if encoder.is_transformer else {}
-    source = {"file": str(weights_file(encoder))}
-    return timm.create_model(
-        encoder.checkpoint, pretrained=True, pretrained_cfg_overlay=source, num_classes=0, **sizing
-    ).eval()
+@lru_cache(1)
+def _card(encoder: Encoder, device: str) -> Any:
+    from imagery.core.networks.card import Card
 
-
-@torch.inference_mode()
-def _forward(network: Any, encoder: Encoder, batch: torch.Tensor) -> torch.Tensor:
-    if not encoder.is_transformer:
-        return network(batch)
-    tokens = network.forward_features(batch)
-    return torch.cat([tokens[:, 0], tokens[:, network.num_prefix_tokens :].mean(dim=1)], dim=1)
+    return Card(encoder, device)

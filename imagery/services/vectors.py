@@ -3,7 +3,7 @@
 import numpy as np
 from django.db.models import Exists, OuterRef
 
-from imagery.core.encoders import DEFAULT_ENCODERS, find_encoder
+from imagery.core.encoders import DEFAULT_ENCODERS, find_encoder, settle_encoder
 from imagery.core.scenes import find_scenes
 from imagery.core.vectors import STORED_TYPE, Pictures
 from imagery.models import VIEWS, EncoderChoice, Kind, Picture, Vector
@@ -19,7 +19,7 @@ DEFAULT = "default"
 
 def chosen_encoder(jurisdiction: Jurisdiction, kind: str) -> str:
     choice = EncoderChoice.objects.filter(jurisdiction=jurisdiction, kind=kind).first()
-    return choice.encoder if choice else DEFAULT_ENCODERS[kind]
+    return choice.encoder if choice else settle_encoder(DEFAULT_ENCODERS[kind])
 
 
 def has_pictures(jurisdiction: Jurisdiction, kind: str) -> bool:
@@ -31,7 +31,7 @@ def extract_features(
 ) -> Summary:
     """A named encoder stays the jurisdiction's choice, so that training uses its vectors."""
     if encoder not in (None, DEFAULT):
-        find_encoder(encoder or "")
+        encoder = settle_encoder(encoder or "")
     kinds = [
         kind for kind in Kind.values if only in (None, kind) and has_pictures(jurisdiction, kind)
     ]
@@ -42,7 +42,7 @@ def extract_features(
     summary: Summary = {"jurisdiction": jurisdiction.slug, "encoded": 0, "reused": 0}
     for kind in kinds:
         name = (
-            DEFAULT_ENCODERS[kind]
+            settle_encoder(DEFAULT_ENCODERS[kind])
             if encoder == DEFAULT
             else encoder or chosen_encoder(jurisdiction, kind)
         )
@@ -89,7 +89,7 @@ def _encode_missing(jurisdiction: Jurisdiction, kind: str, name: str) -> Summary
         return summary
     with stage(f"Encoding with {name}", len(missing)) as advance:
         # Loading torch takes seconds, which a run with nothing to encode need not wait.
-        from imagery.core.encoding import device_name, encode_pictures
+        from imagery.core.encoding import encode_pictures
 
         for batch, vectors in encode_pictures(encoder, missing, read_file):
             stored = (
@@ -99,4 +99,4 @@ def _encode_missing(jurisdiction: Jurisdiction, kind: str, name: str) -> Summary
             # Each batch is committed, so an interrupted run resumes where it stopped.
             Vector.objects.bulk_create(stored, ignore_conflicts=True)
             advance(len(batch))
-    return summary | {"device": device_name()}
+    return summary | {"device": encoder.device}

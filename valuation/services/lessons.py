@@ -5,7 +5,7 @@ from datetime import date
 
 import pandas as pd
 
-from imagery.core.encoders import find_encoder
+from imagery.core.encoders import settle_encoder
 from imagery.models import Kind
 from imagery.services.vectors import chosen_encoder, has_pictures
 from parcels.core.roles import ATTRIBUTE
@@ -28,7 +28,7 @@ _NEVER_INPUTS = "It is the office's own figure, which may have been set from the
 def picture_encoders(jurisdiction: Jurisdiction, encoder: str | None = None) -> dict[str, str]:
     """Aerial chips first, as the published networks read the first kind."""
     if encoder:
-        find_encoder(encoder)
+        encoder = settle_encoder(encoder)
     kinds = [kind.value for kind in (Kind.AERIAL, Kind.PHOTO) if has_pictures(jurisdiction, kind)]
     return {kind: encoder or chosen_encoder(jurisdiction, kind) for kind in kinds}
 

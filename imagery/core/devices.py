@@ -1,0 +1,19 @@
+"""What this machine can compute on."""
+
+import os
+import shutil
+from functools import cache
+
+
+@cache
+def device_name() -> str:
+    # Loading torch takes seconds, which a machine without NVIDIA's driver need not wait.
+    if not shutil.which("nvidia-smi"):
+        return "cpu"
+    import torch
+
+    return "cuda" if torch.cuda.is_available() else "cpu"
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
