@@ -1,7 +1,14 @@
-from django.urls import path
+from django.urls import include, path
 
-from parcels.pages import audit
+from parcels.pages import audit, data, people, sales, settings
 
-urlpatterns = [
-    path("j/<slug:slug>/audit/", audit.audit_trail, name="audit"),
+pages = [
+    path("data/", data.data_page, name="data"),
+    path("sales/", sales.sales_page, name="sales"),
+    path("audit/", audit.audit_trail, name="audit"),
+    path("settings/", settings.settings_page, name="settings"),
+    path("settings/people/", people.people_page, name="people"),
+    path("settings/people/role/", people.change_role, name="change_role"),
+    path("settings/people/revoke/", people.revoke, name="revoke_token"),
 ]
+urlpatterns = [path("j/<slug:slug>/", include(pages))]

@@ -7,10 +7,14 @@ import sys
 from parcelsight.errors import ParcelsightError
 
 
-def main() -> None:
+def prepare_process() -> None:
     # Commands make millions of long-lived objects, which the collector would keep rescanning.
     gc.set_threshold(200_000)
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "parcelsight.settings")
+
+
+def main() -> None:
+    prepare_process()
     from django.core.management import execute_from_command_line
 
     try:

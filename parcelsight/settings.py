@@ -55,6 +55,7 @@ INSTALLED_APPS = [
     "rest_framework",
 ]
 MIDDLEWARE = [
+    "parcelsight.api.middleware.api_answers",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -83,8 +84,14 @@ TEMPLATES = [
 ]
 # The top bar: each section's label, its route, which takes a slug, and the least role that sees it.
 SECTIONS = [
+    ("Overview", "overview", "VIEWER"),
     ("Map", "map", "VIEWER"),
-    ("Audit", "audit", "VIEWER"),
+    ("Data", "data", "VIEWER"),
+    ("Sales", "sales", "VIEWER"),
+    ("Review", "review", "ANALYST"),
+    ("Runs", "runs", "VIEWER"),
+    ("Audit", "audit", "ANALYST"),
+    ("Settings", "settings", "ADMIN"),
 ]
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
@@ -92,6 +99,15 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 TIME_ZONE = "UTC"
 USE_I18N = False
+FORMAT_MODULE_PATH = "parcelsight.formats"
+CACHES = {
+    "default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"},
+    "results": {
+        "BACKEND": "django.core.cache.backends.filebased.FileBasedCache",
+        "LOCATION": HOME / "results",
+        "TIMEOUT": None,
+    },
+}
 
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True

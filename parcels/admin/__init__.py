@@ -1,3 +1,3 @@
-from parcels.admin import access, imports, jurisdictions, parcels, sales
+from parcels.admin import access, imports, parcels
 
-__all__ = ["access", "imports", "jurisdictions", "parcels", "sales"]
+__all__ = ["access", "imports", "parcels"]

@@ -1,18 +1,29 @@
 """Admin pages that show each user their own jurisdictions only."""
 
-from functools import reduce
+from functools import cached_property, reduce
 from typing import Any
 
 from django.contrib import admin
+from django.core.paginator import Paginator
 from django.db.models import Model, QuerySet
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern, path, reverse
 from django.utils.html import format_html
 
 from parcels.models import Role, TrainedModel
 from parcels.services.access import permitted_jurisdictions
 from parcelsight.storage import read_stored
+
+MOST_LISTED = 10_000
+
+
+class BoundedPaginator(Paginator):
+    """Counting a county's rows takes seconds, so a list ends early, and search finds the rest."""
+
+    @cached_property
+    def count(self) -> int:
+        return self.object_list[:MOST_LISTED].count()  # type: ignore[attr-defined]
 
 
 class ScopedAdmin(admin.ModelAdmin):
@@ -21,6 +32,7 @@ class ScopedAdmin(admin.ModelAdmin):
     jurisdiction_path = "jurisdiction"
     role_to_add: Role | None = None
     role_to_change: Role | None = None
+    paginator = BoundedPaginator
     show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER
 
@@ -62,18 +74,19 @@ class ScopedAdmin(admin.ModelAdmin):
         return permitted.filter(pk=getattr(owner, "pk", owner)).exists()
 
 
-class ReadOnlyInline(admin.TabularInline):
-    """Shown to whoever may see its parent."""
+class ListingAdmin(ScopedAdmin):
+    """A list across jurisdictions, whose rows open in the workbench."""
 
-    extra = 0
+    def page_url(self, obj: Any) -> str:
+        raise NotImplementedError
 
-    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return True
-
-    def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
-
-    has_change_permission = has_delete_permission = has_add_permission
+    def change_view(
+        self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None
+    ) -> HttpResponse:
+        obj = self.get_object(request, object_id)
+        if obj is None:
+            raise Http404
+        return redirect(self.page_url(obj))
 
 
 class TrainedModelAdmin(ScopedAdmin):

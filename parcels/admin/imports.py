@@ -1,22 +1,25 @@
 """The history of imports, and the page that previews and makes one."""
 
-from pathlib import Path
 from typing import Any
 
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.urls import URLPattern, path, reverse
+from django.urls import URLPattern, path
 from django.utils.html import format_html
 
 from parcels.admin.base import ScopedAdmin
 from parcels.admin.upload_form import UploadForm
 from parcels.models import Import, Role
+from parcels.pages.data import remarks_url
 from parcels.services import uploads
 from parcels.services.access import permitted_jurisdictions
 from parcelsight.errors import ParcelsightError
 from parcelsight.summary import Summary, sections
+
+COUNTS = ("read", "added", "updated", "unchanged", "rejected")
+_SHOWN_APART = ("jurisdiction", "source", "dry_run", "rejected_file", "columns", *COUNTS)
 
 
 @admin.register(Import)
@@ -40,33 +43,29 @@ class ImportAdmin(ScopedAdmin):
         uploads.discard_old_uploads()
         is_sent = request.method == "POST"
         form = UploadForm(
-            request.POST.copy() if is_sent else None, request.FILES or None, user=request.user
+            request.POST.copy() if is_sent else None,
+            request.FILES or None,
+            initial={"jurisdiction": request.GET["jurisdiction"]}
+            if "jurisdiction" in request.GET
+            else None,
+            user=request.user,
         )
-        summary = None
+        context: dict[str, Any] = {"title": "Import a file", "form": form}
         if form.is_valid():
             try:
-                summary = _run_import(
-                    form, request.user.pk or 0, confirmed="confirm" in request.POST
-                )
+                summary = _run_import(form, request.user, confirmed="confirm" in request.POST)
             except ParcelsightError as error:
                 form.add_error(None, str(error))
-        context = {
-            **self.admin_site.each_context(request),
-            "title": "Import a file",
-            "opts": self.opts,
-            "form": form,
-        }
-        if summary:
-            shown = {
-                name: value
-                for name, value in summary.items()
-                if name not in ("rejected_file", "dry_run")
-            }
-            context |= {
-                "summary": summary,
-                "sections": sections(shown),
-                "remarks_url": _remarks_url(summary),
-            }
+            else:
+                form.show_recognised(summary["mapping"])
+                context |= {
+                    "summary": summary,
+                    "counts": {name: summary[name] for name in COUNTS},
+                    "sections": sections(
+                        {name: value for name, value in summary.items() if name not in _SHOWN_APART}
+                    ),
+                    "remarks_url": remarks_url(summary),
+                }
         return render(request, "parcels/upload.html", context)
 
     def remarks_view(self, request: HttpRequest, slug: str, name: str) -> FileResponse:
@@ -83,33 +82,28 @@ class ImportAdmin(ScopedAdmin):
         return FileResponse(file.open("rb"), as_attachment=True)
 
     def rows(self, stored: Import) -> str:
-        counts = ("read", "added", "updated", "unchanged", "rejected")
-        return ", ".join(f"{stored.summary[name]:,} {name}" for name in counts)
+        return ", ".join(f"{stored.summary[name]:,} {name}" for name in COUNTS)
 
     def remarks(self, stored: Import) -> str:
-        url = _remarks_url(stored.summary)
+        url = remarks_url(stored.summary)
         return format_html('<a href="{}">Download</a>', url) if url else ""
 
 
-def _run_import(form: UploadForm, user_id: int, confirmed: bool) -> Summary:
+def _run_import(form: UploadForm, user: Any, confirmed: bool) -> Summary:
     from parcels.services.importing.source import import_source
 
     key, file = form.cleaned_data["kept"], form.cleaned_data["file"]
     if file:
-        uploads.discard_upload(key=key, user_id=user_id)
-        key = form.data["kept"] = uploads.keep_upload(file=file, user_id=user_id)  # type: ignore[index]
+        uploads.discard_upload(key=key, user_id=user.pk)
+        key = form.data["kept"] = uploads.keep_upload(file=file, user_id=user.pk)  # type: ignore[index]
     # A new file is always previewed first.
     options = form.import_options(dry_run=bool(file) or not confirmed)
     summary = import_source(
-        source=str(uploads.kept_upload(key, user_id)),
+        source=str(uploads.kept_upload(key, user.pk)),
         slug=form.cleaned_data["jurisdiction"],
         options=options,
+        user=user,
     )
     if not options.dry_run:
-        uploads.discard_upload(key=key, user_id=user_id)
+        uploads.discard_upload(key=key, user_id=user.pk)
     return summary
-
-
-def _remarks_url(summary: Summary) -> str | None:
-    file = summary["rejected_file"]
-    return file and reverse("admin:import_remarks", args=[summary["jurisdiction"], Path(file).stem])

@@ -3,7 +3,9 @@
 from typing import TYPE_CHECKING, Any
 
 from django import forms
+from django.forms.utils import pretty_name
 
+from parcels.core.roles import ROLES
 from parcels.management.options import DATE_ORDERS, DECIMAL_MARKS, table_options
 from parcels.models import Role
 from parcels.services.access import permitted_jurisdictions
@@ -11,6 +13,15 @@ from parcels.services.access import permitted_jurisdictions
 if TYPE_CHECKING:
     from parcels.services.importing.source import ImportOptions
 
+_ROLE_LABELS = {
+    "id": "Parcel id",
+    "x": "Longitude or X",
+    "y": "Latitude or Y",
+    "building": "Building number",
+    "price": "Sale price",
+    "date": "Sale date",
+    "valid": "Sale validity",
+}
 _FROM_FILE = [("", "As the file shows")]
 
 
@@ -24,10 +35,11 @@ class UploadForm(forms.Form):
     # Names the file that an earlier preview has kept, so that it need not be sent again.
     kept = forms.CharField(required=False, widget=forms.HiddenInput)
     column = forms.CharField(
-        label="Columns",
+        label="Further columns",
         required=False,
-        widget=forms.Textarea({"rows": 3, "cols": 60}),
-        help_text="One ROLE=NAME a line, where the preview has one wrong.",
+        widget=forms.Textarea({"rows": 2}),
+        help_text="One ROLE=NAME a line, as for earlier sales on the same row: price=PRICE2, then "
+        "date=DATE2. ROLE= alone ignores a column that was recognised.",
     )
     condition_scale = forms.CharField(required=False, help_text="As in A=1,2;B=3,4;C=5,6,7.")
     crs = forms.CharField(label="Coordinate system", required=False, help_text="As in EPSG:2263.")
@@ -54,6 +66,28 @@ class UploadForm(forms.Form):
         if slugs:
             new = ", or a new one" if user.is_superuser else ""
             self.fields["jurisdiction"].help_text = f"One of {', '.join(slugs)}{new}."
+        self.options = [
+            name for name in self.fields if name not in ("jurisdiction", "file", "kept")
+        ]
+        for role in ROLES:
+            self.fields[f"role_{role}"] = forms.CharField(
+                label=_ROLE_LABELS.get(role, pretty_name(role)),
+                required=False,
+                widget=forms.TextInput({"list": "columns", "autocomplete": "off"}),
+            )
+
+    def option_fields(self) -> list[forms.BoundField]:
+        return [self[name] for name in self.options]
+
+    def role_fields(self) -> list[forms.BoundField]:
+        return [self[f"role_{role}"] for role in ROLES]
+
+    def has_roles(self) -> bool:
+        return any(field.value() for field in self.role_fields())
+
+    def show_recognised(self, mapping: dict[str, str]) -> None:
+        for role, names in mapping.items():
+            self.fields[f"role_{role}"].widget.attrs["placeholder"] = names
 
     def clean_jurisdiction(self) -> str:
         slug = self.cleaned_data["jurisdiction"].lower()
@@ -65,10 +99,12 @@ class UploadForm(forms.Form):
         from parcels.services.importing.source import ImportOptions
 
         given = self.cleaned_data
-        columns = [line.strip() for line in given["column"].splitlines() if line.strip()]
+        columns = [f"{role}={name}" for role in ROLES if (name := given[f"role_{role}"])]
+        columns += [line.strip() for line in given["column"].splitlines() if line.strip()]
         return ImportOptions(
             *table_options(given | {"column": columns}),
             condition_scale=given["condition_scale"] or None,
             keep_personal=given["keep_personal"],
             dry_run=dry_run,
+            list_columns=dry_run,
         )

@@ -1,6 +1,13 @@
 from django.db import models
 
 DEFAULT_BUILDING_SHARE = 0.7
+RATIO_MEASURES = {
+    "median_ratio": "Median ratio",
+    "cod": "COD",
+    "prd": "PRD",
+    "prb": "PRB",
+    "vei": "VEI",
+}
 
 
 def usual_ratio_ranges() -> dict[str, list[float]]:

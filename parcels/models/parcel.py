@@ -5,6 +5,8 @@ from django.db.models.functions import Upper
 from parcels.models.description import Description
 from parcels.models.jurisdiction import Jurisdiction
 
+LATEST_ROLL_FIRST = models.F("roll_year").desc(nulls_last=True)
+
 
 class Outline(models.Model):
     """A shape on the office's map, kept for the accounts that name it by `map_id`."""

@@ -9,7 +9,8 @@ from parcels.models.jurisdiction import Jurisdiction
 from parcels.models.parcel import Parcel
 
 # The rules that only suspect a sale, which then waits for an analyst.
-HELD = models.Q(decision__isnull=True, rule__in=["outlier", "likely_multi_parcel", "conflict"])
+DOUBTS = ["outlier", "likely_multi_parcel", "conflict"]
+HELD = models.Q(decision__isnull=True, rule__in=DOUBTS)
 DECIDED = models.Q(decision__isnull=False)
 # Sorts undated sales as the oldest.
 SALE_DAY = Coalesce("date", models.Value(datetime.date.min))
@@ -64,6 +65,10 @@ class Sale(models.Model):
 
     def __str__(self) -> str:
         return f"{self.price:,.0f} on {self.date or 'an unknown date'}"
+
+    @property
+    def is_held(self) -> bool:
+        return self.decision is None and self.rule in DOUBTS
 
     @property
     def verdict(self) -> str:

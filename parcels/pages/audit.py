@@ -1,12 +1,12 @@
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from parcels.models import Jurisdiction, Topic
+from parcels.models import Jurisdiction, Role, Topic
 from parcels.pages.guard import page
 from parcelsight.paging import page_of
 
 
-@page()
+@page(Role.ANALYST)
 def audit_trail(request: HttpRequest, jurisdiction: Jurisdiction) -> HttpResponse:
     lookups = {"topic": "topic", "actor": "actor", "parcel": "parcel__account"}
     given = {name: request.GET.get(name, "").strip() for name in lookups}

@@ -9,7 +9,7 @@ from django.urls import reverse
 from django.utils.functional import SimpleLazyObject
 
 from parcels.models import Jurisdiction, Role
-from parcels.pages.guard import LAST_VISITED
+from parcels.pages.guard import LAST_VISITED, has_role
 from parcels.services.access import roles_of
 
 
@@ -28,8 +28,8 @@ def frame(request: HttpRequest) -> dict[str, Any]:
             "navigation": _navigation(request, jurisdiction, roles),
             "jurisdiction": jurisdiction,
             "currency": jurisdiction.currency_symbol,
-            "is_analyst": roles[jurisdiction] >= Role.ANALYST,
-            "is_admin": roles[jurisdiction] >= Role.ADMIN,
+            "is_analyst": has_role(request, Role.ANALYST),
+            "is_admin": has_role(request, Role.ADMIN),
         }
     return {"navigation": SimpleLazyObject(lambda: _as_last_visited(request))}
 

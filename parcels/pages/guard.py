@@ -42,3 +42,9 @@ def page(role: Role = Role.VIEWER, *, to_post: Role = Role.ANALYST) -> Callable[
         return staff_member_required(guarded)
 
     return decorate
+
+
+def has_role(request: HttpRequest, role: Role) -> bool:
+    """Whether the user of a guarded page has at least this role in its jurisdiction."""
+    known = vars(request)
+    return known["roles"][known["jurisdiction"]] >= role

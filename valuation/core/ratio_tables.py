@@ -2,10 +2,10 @@
 
 from parcelsight.summary import Summary
 
-_DIGITS = {"median_ratio": 3, "cod": 1, "prd": 3, "prb": 3, "vei": 1}
+DIGITS = {"median_ratio": 3, "cod": 1, "prd": 3, "prb": 3, "vei": 1}
 _DETAIL = {
     "n",
-    *_DIGITS,
+    *DIGITS,
     "vei_groups",
     "intervals",
     "out_of_range",
@@ -45,13 +45,13 @@ def readable_study(summary: Summary) -> Summary:
 
 
 def _line(figures: Summary) -> Summary:
-    return {"sales": figures["n"], **{name: _cell(figures, name) for name in _DIGITS}}
+    return {"sales": figures["n"], **{name: _cell(figures, name) for name in DIGITS}}
 
 
 def _cell(figures: Summary, name: str) -> str:
     if figures[name] is None:
         return "–"
-    digits, interval = _DIGITS[name], figures["intervals"][name]
+    digits, interval = DIGITS[name], figures["intervals"][name]
     mark = "*" if name in figures["out_of_range"] else ""
     ends = f" ({interval[0]:.{digits}f}, {interval[1]:.{digits}f})" if interval else ""
     return f"{figures[name]:.{digits}f}{mark}{ends}"

@@ -6,12 +6,13 @@ from datetime import date
 from django.core.management.base import CommandParser
 
 from parcelsight.command import iso_date
+from valuation.services.runs import is_plausible_valuation_date
 
 
 def add_date_option(parser: CommandParser) -> None:
     def valuation_date(text: str) -> date:
         day = iso_date(text)
-        if not 1900 < day.year <= date.today().year + 10:
+        if not is_plausible_valuation_date(day):
             raise ArgumentTypeError(f"{text} is too far from today to be a valuation date.")
         return day
 

@@ -1,5 +1,8 @@
+from valuation.models.frozen import FrozenRecord
+from valuation.models.job import Job
 from valuation.models.override import Override
-from valuation.models.run import Basis, ConditionSource, Estimate, MapCell, Run
+from valuation.models.review import Review
+from valuation.models.run import Basis, ConditionSource, Estimate, MapCell, Run, Study
 from valuation.models.trained import DiscountModelRecord, PriceModelRecord
 
 __all__ = [
@@ -7,8 +10,12 @@ __all__ = [
     "ConditionSource",
     "DiscountModelRecord",
     "Estimate",
+    "FrozenRecord",
+    "Job",
     "MapCell",
     "Override",
     "PriceModelRecord",
+    "Review",
     "Run",
+    "Study",
 ]

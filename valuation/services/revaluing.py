@@ -8,10 +8,12 @@ from condition.services.training import train_condition
 from imagery.services.vectors import extract_features
 from parcels.models import Jurisdiction
 from parcelsight.errors import NotEnoughDataError
+from parcelsight.progress import stage
 from parcelsight.summary import Summary
 from valuation.services.discount_training import train_discount
 from valuation.services.estimating import estimate
 from valuation.services.price_training import train_price
+from valuation.services.revaluation_jobs import STEPS
 
 
 def revalue(
@@ -26,12 +28,14 @@ def revalue(
     done, skipped = {}, {}
     for name, step in steps.items():
         try:
-            done[name] = step(jurisdiction=jurisdiction)
+            with stage(STEPS[name]):
+                done[name] = step(jurisdiction=jurisdiction)
         except NotEnoughDataError as error:
             skipped[name] = str(error)
-    done["estimate"] = estimate(
-        jurisdiction=jurisdiction, valuation_date=valuation_date, skipped=skipped
-    )
+    with stage(STEPS["estimate"]):
+        done["estimate"] = estimate(
+            jurisdiction=jurisdiction, valuation_date=valuation_date, skipped=skipped
+        )
     for summary in done.values():
         del summary["jurisdiction"]
     return {"jurisdiction": jurisdiction.slug, "skipped": skipped, **done}

@@ -1,14 +1,18 @@
 """Which run is current, and how one is published and frozen."""
 
+from contextlib import AbstractContextManager
 from datetime import date
+from typing import Any
 
-from django.db.models import Max
+from django.db.models import Max, Q, QuerySet, Subquery
 from django.utils import timezone
 
-from parcels.models import Jurisdiction
-from parcels.services.jurisdictions import writing
+from parcels.models import Jurisdiction, Topic
+from parcels.services.audit import record
+from parcelsight.database.locks import exclusive_transaction
 from parcelsight.errors import NotEnoughDataError
 from valuation.models import Run
+from valuation.services.frozen_records import keep_records
 
 
 def current_run(jurisdiction: Jurisdiction) -> Run | None:
@@ -23,17 +27,47 @@ def require_run(jurisdiction: Jurisdiction) -> Run:
     return run
 
 
+def is_plausible_valuation_date(day: date) -> bool:
+    return 1900 < day.year <= date.today().year + 10
+
+
 def default_valuation_date(jurisdiction: Jurisdiction) -> date:
     """The day of the latest valid sale, or today when no sale has a date."""
     valid = jurisdiction.sales.filter(valid=True, date__lte=date.today())
     return valid.aggregate(latest=Max("date"))["latest"] or date.today()
 
 
-def publish_run(*, run: Run) -> None:
-    with writing(run.jurisdiction.slug):
-        run.jurisdiction.runs.filter(published=True).update(published=False)
+def visible_runs(jurisdiction: Jurisdiction, may_see_drafts: bool) -> QuerySet[Run]:
+    """Those who may not see drafts see the current run, earlier ones and frozen ones."""
+    if may_see_drafts:
+        return jurisdiction.runs.all()
+    current = Subquery(jurisdiction.runs.values("pk")[:1])
+    return jurisdiction.runs.filter(Q(pk__lte=current) | Q(frozen__isnull=False))
+
+
+def releasing(jurisdiction: Jurisdiction) -> AbstractContextManager[None]:
+    """One transaction, during which nobody else publishes, freezes or overrides."""
+    return exclusive_transaction(f"release {jurisdiction.slug}")
+
+
+def publish_run(*, run: Run, user: Any = None) -> None:
+    with releasing(run.jurisdiction):
+        published = run.jurisdiction.runs.filter(published=True)
+        before = published.first()
+        if before == run:
+            return
+        published.update(published=False)
         Run.objects.filter(pk=run.pk).update(published=True)
+        text = f"Published run {run.pk}{f' in place of run {before.pk}' if before else ''}."
+        record(jurisdiction=run.jurisdiction, user=user, topic=Topic.RUN, text=text)
 
 
-def freeze_run(*, run: Run) -> None:
-    Run.objects.filter(pk=run.pk, frozen=None).update(frozen=timezone.now())
+def freeze_run(*, run: Run, user: Any = None) -> None:
+    """From now on the run keeps today's overrides, addresses, pictures and sales."""
+    with releasing(run.jurisdiction):
+        unfrozen = Run.objects.filter(pk=run.pk, frozen=None)
+        if unfrozen.exists():
+            keep_records(run=run)
+            unfrozen.update(frozen=timezone.now())
+            text = f"Froze run {run.pk}."
+            record(jurisdiction=run.jurisdiction, user=user, topic=Topic.RUN, text=text)

@@ -1,6 +1,7 @@
 """The import itself: read, sort the rows, store, report."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import msgspec
 import pandas as pd
@@ -14,7 +15,8 @@ from parcels.core.records import Records, read_records
 from parcels.core.scale import parse_scale
 from parcels.core.sources import read_source, source_name
 from parcels.core.table import ReadOptions
-from parcels.models import Assessment, Jurisdiction, Outline, Parcel, Sale, SaleListing
+from parcels.models import Assessment, Jurisdiction, Outline, Parcel, Sale, SaleListing, Topic
+from parcels.services.audit import record
 from parcels.services.frames import parcel_keys, remembered_mappings
 from parcels.services.grades import settle_scale
 from parcels.services.importing import lineage, outlines, report
@@ -27,6 +29,8 @@ from parcelsight.errors import InputError
 from parcelsight.progress import stage
 from parcelsight.summary import Summary
 
+_AUDITED = "Imported {source}: {added:,} added, {updated:,} updated, {rejected:,} rejected."
+
 
 @dataclass(frozen=True)
 class ImportOptions:
@@ -35,10 +39,11 @@ class ImportOptions:
     condition_scale: str | None = None
     keep_personal: bool = False
     dry_run: bool = False
+    list_columns: bool = False
 
 
 def import_source(
-    *, source: str, slug: str | None, options: ImportOptions | None = None
+    *, source: str, slug: str | None, options: ImportOptions | None = None, user: Any = None
 ) -> Summary:
     options = options or ImportOptions()
     slug = slug_to_import(slug)
@@ -81,7 +86,14 @@ def import_source(
         if outcome.any() or records.mapping not in remembered:
             mapping = msgspec.to_builtins(records.mapping)
             jurisdiction.imports.create(source=summary["source"], mapping=mapping, summary=summary)
+            text = _AUDITED.format(**summary)
+            record(jurisdiction=jurisdiction, user=user, topic=Topic.IMPORT, text=text)
+        elif scale:
+            text = f"Stated the condition scale {jurisdiction.condition_scale}."
+            record(jurisdiction=jurisdiction, user=user, topic=Topic.SETTINGS, text=text)
         transaction.set_rollback(options.dry_run)
+    if options.list_columns:
+        summary["columns"] = list(table.cells.columns)
     return summary
 
 

@@ -11,7 +11,27 @@ document.addEventListener("click", ({ target }) => {
 
 document.addEventListener("keydown", ({ key }) => key === "Escape" && closeMenus());
 
-document.addEventListener("change", ({ target }) => {
-  if (!target.matches("[data-check-all]")) return;
-  for (const box of target.closest("table").querySelectorAll("tbody [type=checkbox]")) box.checked = target.checked;
-});
+// A list's action bar counts the ticked rows, and is off while there are none.
+for (const count of document.querySelectorAll("[data-ticked]")) {
+  const form = count.closest("form");
+  const boxes = [...form.querySelectorAll("[name=chosen]")];
+  const invitation = count.textContent;
+  const update = (event) => {
+    if (event?.target.matches("[data-check-all]")) for (const box of boxes) box.checked = event.target.checked;
+    const ticked = boxes.filter((box) => box.checked).length;
+    count.textContent = ticked ? `${ticked} ticked` : invitation;
+    for (const button of form.querySelectorAll(".action-bar .button")) button.disabled = !ticked;
+  };
+  form.addEventListener("change", update);
+  update();
+}
+
+// A slow form says so, and is not sent twice.
+for (const form of document.querySelectorAll("[data-busy]")) {
+  const note = Object.assign(document.createElement("p"), { className: "notice", role: "status", textContent: form.dataset.busy });
+  form.addEventListener("submit", (event) => {
+    if (note.isConnected) event.preventDefault();
+    else event.submitter.parentElement.after(note);
+  });
+  window.addEventListener("pageshow", () => note.remove());
+}

@@ -2,6 +2,8 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
+from parcels.models import Topic
+from parcels.services.audit import record
 from parcels.services.jurisdictions import find_jurisdiction
 from parcelsight.command import ParcelsightCommand
 from parcelsight.summary import Summary
@@ -17,6 +19,8 @@ class Command(ParcelsightCommand):
     def run(self, **options: Any) -> Summary:
         from valuation.services.estimating import estimate
 
-        return estimate(
-            jurisdiction=find_jurisdiction(options["jurisdiction"]), valuation_date=options["date"]
-        )
+        jurisdiction = find_jurisdiction(options["jurisdiction"])
+        summary = estimate(jurisdiction=jurisdiction, valuation_date=options["date"])
+        text = f"Wrote run {summary['run']}, as of {summary['valuation_date']}."
+        record(jurisdiction=jurisdiction, user=None, topic=Topic.REVALUATION, text=text)
+        return summary

@@ -16,9 +16,9 @@ class Command(ParcelsightCommand):
         add_seed_option(parser)
 
     def run(self, **options: Any) -> Summary:
-        from valuation.services.revaluing import revalue
+        from valuation.services.jobs import run_job_here
+        from valuation.services.revaluation_jobs import do_revaluation, revaluation_job
 
         jurisdiction = find_jurisdiction(options["jurisdiction"])
-        return revalue(
-            jurisdiction=jurisdiction, valuation_date=options["date"], seed=options["seed"]
-        )
+        job = revaluation_job(jurisdiction, None, options["date"], options["seed"])
+        return run_job_here(job=job, work=do_revaluation)

@@ -1,0 +1,47 @@
+"""What the pages' buttons share: a list of chosen rows, and the way back with a message."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from parcelsight.errors import InputError, ParcelsightError
+
+LONGEST_REASON = 1000
+MOST_CHOSEN = 500
+
+
+class KeysField(forms.Field):
+    """The database keys of the rows that are ticked."""
+
+    widget = forms.MultipleHiddenInput
+    default_error_messages = {"required": "Tick at least one row."}
+
+    def to_python(self, value: Any) -> list[int]:
+        if len(value or []) > MOST_CHOSEN:
+            raise forms.ValidationError(f"Choose at most {MOST_CHOSEN} rows at a time.")
+        return [forms.IntegerField(min_value=0, max_value=2**63 - 1).clean(k) for k in value or []]
+
+
+class ChosenForm(forms.Form):
+    chosen = KeysField()
+
+
+def cleaned(form: forms.BaseForm) -> dict[str, Any]:
+    """For forms that a page does not show again, whose first fault becomes its message."""
+    for errors in form.errors.values():
+        raise InputError(errors[0])
+    return form.cleaned_data
+
+
+def act(request: HttpRequest, action: Callable[[], str | None], then: str = "") -> HttpResponse:
+    """Runs the action, and shows what it says or its error on the same page, or on `then`."""
+    try:
+        if said := action():
+            messages.success(request, said)
+    except ParcelsightError as error:
+        messages.error(request, str(error))
+    return redirect(then or request.get_full_path())

@@ -1,0 +1,72 @@
+"""A jurisdiction's settings."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+
+from parcels.models import Jurisdiction, Role
+from parcels.models.jurisdiction import RATIO_MEASURES
+from parcels.pages.guard import page
+from parcels.services.settings import change_settings
+from parcelsight.errors import InputError
+
+ENDS = ("lowest", "highest")
+
+
+class SettingsForm(forms.ModelForm):
+    class Meta:
+        model = Jurisdiction
+        fields = ["name", "currency_symbol", "credit", "building_share", "condition_scale"]
+        widgets = {"condition_scale": forms.Textarea({"rows": 2})}
+
+    def __init__(self, data: Any, jurisdiction: Jurisdiction) -> None:
+        # A copy, since a form that fails would leave its values in the page's heading.
+        super().__init__(data, instance=Jurisdiction.objects.get(pk=jurisdiction.pk))
+        for measure, label in RATIO_MEASURES.items():
+            values = jurisdiction.ratio_ranges.get(measure, [None, None])
+            for end, value in zip(ENDS, values, strict=True):
+                widget = forms.NumberInput({"aria-label": f"{label}, {end}"})
+                self.fields[f"{measure}_{end}"] = forms.FloatField(
+                    required=False, initial=value, widget=widget
+                )
+
+    def general(self) -> list[forms.BoundField]:
+        return [self[name] for name in self.Meta.fields]
+
+    def ranges(self) -> dict[str, list[forms.BoundField]]:
+        return {
+            label: [self[f"{measure}_{end}"] for end in ENDS]
+            for measure, label in RATIO_MEASURES.items()
+        }
+
+    def clean_condition_scale(self) -> str:
+        from parcels.core.scale import format_scale, parse_scale
+
+        text = self.cleaned_data["condition_scale"]
+        try:
+            return text and format_scale(parse_scale(text))
+        except InputError as error:
+            raise forms.ValidationError(str(error)) from error
+
+    def clean(self) -> dict[str, Any]:
+        ranges = {}
+        for measure, label in RATIO_MEASURES.items():
+            low, high = (self.cleaned_data.pop(f"{measure}_{end}", None) for end in ENDS)
+            if low is not None and high is not None and low <= high:
+                ranges[measure] = [low, high]
+            elif (low, high) != (None, None):
+                self.add_error(None, f"{label}: give a lowest and a highest, in that order.")
+        return self.cleaned_data | {"ratio_ranges": ranges}
+
+
+@page(Role.ADMIN)
+def settings_page(request: HttpRequest, jurisdiction: Jurisdiction) -> HttpResponse:
+    form = SettingsForm(request.POST or None, jurisdiction)
+    if form.is_valid():
+        change_settings(jurisdiction=jurisdiction, user=request.user, values=form.cleaned_data)
+        messages.success(request, "The settings are saved.")
+        return redirect(request.path)
+    return render(request, "parcels/settings.html", {"form": form})

@@ -1,0 +1,50 @@
+"""Gives and takes roles and API tokens."""
+
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from parcels.models import Jurisdiction, Role, Token, Topic
+from parcels.services.audit import record
+from parcelsight.database.locks import exclusive_transaction
+from parcelsight.errors import InputError
+
+
+def set_role(*, jurisdiction: Jurisdiction, user: Any, person: User, role: Role | None) -> None:
+    """`user` gives `person` a role, or with None takes it away."""
+    with exclusive_transaction(f"grants {jurisdiction.slug}"):
+        grants = jurisdiction.grants
+        before = grants.filter(user=person).values_list("role", flat=True).first()
+        if before == role:
+            return
+        others = grants.filter(role=Role.ADMIN, user__is_active=True).exclude(user=person)
+        if before == Role.ADMIN and not user.is_superuser and not others.exists():
+            raise InputError(f"{person} is the only admin here. Make someone else an admin first.")
+        if role is None:
+            grants.filter(user=person).delete()
+            text = f"Took the role of {Role(before or 0).label.lower()} from {person}."
+        else:
+            grants.update_or_create(user=person, defaults={"role": role})
+            # Only staff can log in.
+            User.objects.filter(pk=person.pk).update(is_staff=True)
+            text = f"Gave {person} the role of {role.label.lower()}."
+        record(jurisdiction=jurisdiction, user=user, topic=Topic.ACCESS, text=text)
+
+
+@transaction.atomic
+def add_person(
+    *, jurisdiction: Jurisdiction, user: Any, username: str, password: str, role: Role
+) -> None:
+    person = User.objects.create_user(username, password=password)
+    text = f"Created the user {person}."
+    record(jurisdiction=jurisdiction, user=user, topic=Topic.ACCESS, text=text)
+    set_role(jurisdiction=jurisdiction, user=user, person=person, role=role)
+
+
+@transaction.atomic
+def revoke_token(*, token: Token, user: Any) -> None:
+    if token.jurisdiction:
+        text = f"Revoked the API token {token}."
+        record(jurisdiction=token.jurisdiction, user=user, topic=Topic.ACCESS, text=text)
+    token.delete()

@@ -1,0 +1,22 @@
+"""Changes a jurisdiction's settings."""
+
+from typing import Any
+
+from django.db import transaction
+
+from parcels.models import Jurisdiction, Topic
+from parcels.services.audit import record
+
+
+@transaction.atomic
+def change_settings(*, jurisdiction: Jurisdiction, user: Any, values: dict[str, Any]) -> None:
+    stored = Jurisdiction.objects.filter(pk=jurisdiction.pk)
+    before = stored.values(*values).get()
+    changed = {name: value for name, value in values.items() if value != before[name]}
+    for name, value in changed.items():
+        text = f"Changed the {name.replace('_', ' ')} from “{before[name]}” to “{value}”."
+        record(jurisdiction=jurisdiction, user=user, topic=Topic.SETTINGS, text=text)
+    if "condition_scale" in changed:
+        origin = Jurisdiction.ScaleOrigin.STATED if changed["condition_scale"] else ""
+        changed["condition_scale_origin"] = origin
+    stored.update(**changed)

@@ -1,0 +1,66 @@
+"""Starting, watching and stopping background jobs."""
+
+from datetime import date
+from typing import Any
+
+from django import forms
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from parcels.models import Jurisdiction, Role
+from parcels.pages import page
+from parcels.pages.actions import act, cleaned
+from valuation.models import Job
+from valuation.services.jobs import settled, stages_of, start_job, stop_job
+from valuation.services.revaluation_jobs import STEPS, revaluation_job
+from valuation.services.runs import is_plausible_valuation_date
+
+
+class RevalueForm(forms.Form):
+    action = forms.ChoiceField(choices=[("start", "start")])
+    day = forms.DateField(required=False)
+
+    def clean_day(self) -> date | None:
+        day = self.cleaned_data["day"]
+        if day and not is_plausible_valuation_date(day):
+            raise forms.ValidationError(f"{day} is too far from today to be a valuation date.")
+        return day
+
+
+@page(Role.ANALYST)
+@require_POST
+def revalue(request: HttpRequest, jurisdiction: Jurisdiction) -> HttpResponse:
+    def start() -> None:
+        day = cleaned(RevalueForm(request.POST))["day"]
+        start_job(job=revaluation_job(jurisdiction, request.user, day))
+
+    return act(request, start, reverse("overview", args=[jurisdiction.slug]))
+
+
+@page(Role.ANALYST)
+def job_progress(request: HttpRequest, jurisdiction: Jurisdiction, job: int) -> HttpResponse:
+    """A part of a page, which asks again until there is no content. Posting stops the job."""
+    found = settled(get_object_or_404(jurisdiction.jobs, pk=job))
+    if request.method == "POST":
+        overview = reverse("overview", args=[jurisdiction.slug])
+        return act(request, lambda: stop_job(job=found, user=request.user), overview)
+    if not found.is_running:
+        return HttpResponse(status=204)
+    return render(request, "valuation/progress.html", progress_of(found))
+
+
+def progress_of(job: Job | None) -> dict[str, Any]:
+    if job is None or not job.is_running:
+        skipped = ((job and job.summary) or {}).get("skipped", {})
+        return {"job": job, "skipped": {STEPS[s]: skipped[s] for s in STEPS if s in skipped}}
+    stages = stages_of(job)
+    labels = list(STEPS.values()) if job.kind == Job.Kind.REVALUATION else []
+    reached = next((labels.index(s.description) for s in stages if s.description in labels), -1)
+    return {
+        "job": job,
+        "labels": labels,
+        "reached": reached,
+        "stage": next((s for s in reversed(stages) if s.description not in labels), None),
+    }

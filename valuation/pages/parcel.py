@@ -1,0 +1,115 @@
+"""One parcel: its figures, the evidence for them, its history, and what an analyst can do."""
+
+from typing import Any
+
+from django import forms
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
+
+from parcels.models import Condition, Jurisdiction, Parcel, Role
+from parcels.pages import page
+from parcels.pages.actions import LONGEST_REASON, act, cleaned
+from parcels.pages.guard import has_role
+from valuation.models import Override, Review, Run
+from valuation.pages.evidence import shown_evidence
+from valuation.pages.history import history_of
+from valuation.pages.lookups import asked_run, find_parcel, runs_for
+from valuation.pages.pictures import pictures_of
+from valuation.pages.review import CONCERNS, OUTCOMES, ReviewForm, queue_of
+from valuation.services.evidence import gather_evidence
+from valuation.services.overrides import put_override, withdraw_overrides
+from valuation.services.reviewing import open_items, review_parcels
+from valuation.services.runs import current_run
+from valuation.services.sketching import sketch
+
+HIGHEST_PRICE = 10**13
+
+
+class OverrideForm(forms.Form):
+    condition = forms.ChoiceField(required=False, choices=[("", "Leave as is"), *Condition.choices])
+    price = forms.IntegerField(
+        required=False,
+        min_value=0,
+        max_value=HIGHEST_PRICE,
+        widget=forms.NumberInput({"placeholder": "Leave as is"}),
+    )
+    reason = forms.CharField(max_length=LONGEST_REASON, widget=forms.Textarea({"rows": 2}))
+
+    def clean(self) -> dict[str, Any]:
+        given = self.cleaned_data
+        if not self.errors and not given["condition"] and given["price"] is None:
+            raise forms.ValidationError("Give a condition, a price or both.")
+        return given
+
+
+@page()
+def parcel_page(request: HttpRequest, jurisdiction: Jurisdiction, id: str) -> HttpResponse:
+    parcel = find_parcel(jurisdiction, id)
+    run = asked_run(request, jurisdiction) or current_run(jurisdiction)
+    action = request.POST.get("action")
+    form = OverrideForm(request.POST if action == "override" else None)
+    if form.is_valid():
+        return act(request, lambda: _override(request, parcel, form.cleaned_data))
+    if action == "withdraw":
+        return act(request, lambda: _withdraw(request, parcel))
+    if action == "review" and run:
+        return act(request, lambda: _review(request, parcel, run), _next_url(request, parcel, run))
+
+    evidence = gather_evidence(parcel, run)
+    place = {"longitude": parcel.longitude, "latitude": parcel.latitude}
+    runs = runs_for(request, jurisdiction)
+    context = {
+        "parcel": parcel,
+        "run": run,
+        "latest": runs.order_by("-pk").first(),
+        "form": form,
+        "sketch": sketch(place, evidence.comparables, among=parcel),
+        "pictures": pictures_of(parcel, run),
+        **shown_evidence(evidence),
+        **history_of(parcel, runs),
+    }
+    if run and evidence.estimate and has_role(request, Role.ANALYST):
+        context |= {
+            "concerns": {
+                each.label: getattr(evidence.estimate, each.stake)
+                for name, each in CONCERNS.items()
+                if name != "all" and getattr(evidence.estimate, each.stake) is not None
+            },
+            "is_open": open_items(run, "stake").filter(parcel=parcel).exists(),
+            "review": Review.objects.select_related("author").filter(parcel=parcel).first(),
+        }
+    return render(request, "valuation/parcel.html", context)
+
+
+def _override(request: HttpRequest, parcel: Parcel, given: dict[str, Any]) -> str:
+    put_override(override=Override(parcel=parcel, author_id=request.user.pk, **given))
+    return "The override is saved. It stands in every run that is not frozen, until withdrawn."
+
+
+def _withdraw(request: HttpRequest, parcel: Parcel) -> str:
+    withdraw_overrides(overrides=parcel.overrides.all(), user=request.user)
+    return "The override is withdrawn."
+
+
+def _review(request: HttpRequest, parcel: Parcel, run: Run) -> str:
+    given = cleaned(ReviewForm(request.POST))
+    outcome, said = OUTCOMES[given["outcome"]]
+    review_parcels(
+        run=run, user=request.user, parcels=[parcel.pk], outcome=outcome, note=given["note"]
+    )
+    return f"{parcel.address or parcel}: {said}."
+
+
+def _next_url(request: HttpRequest, parcel: Parcel, run: Run) -> str:
+    """The item below this one, for an analyst who came from the queue."""
+    if "concern" not in request.GET or request.POST.get("outcome") == "reopen":
+        return ""
+    queue, stake = queue_of(request, run)
+    own = run.estimates.filter(parcel=parcel).values_list(stake, flat=True).first()
+    below = queue.filter(**{f"{stake}__lte": own or 0}).exclude(parcel=parcel)
+    following = below.order_by(f"-{stake}", "parcel").values_list("parcel__account", flat=True)
+    slug, query = run.jurisdiction.slug, request.GET.urlencode()
+    for account in following[:1]:
+        return f"{reverse('parcel_page', args=[slug, account])}?{query}"
+    return f"{reverse('review', args=[slug])}?{query}"

@@ -1,0 +1,78 @@
+"""The steps of a revaluation, and which of them comes next."""
+
+from dataclasses import dataclass
+
+from django.urls import reverse
+
+from valuation.services.standing import Standing
+
+
+@dataclass(frozen=True)
+class Step:
+    label: str
+    is_done: bool
+    advice: str
+    action: str
+    url: str
+
+
+def steps_of(standing: Standing) -> list[Step]:
+    slug, run = standing.jurisdiction.slug, standing.latest
+    run_url = reverse("run_page", args=[slug, run.pk]) if run else reverse("runs", args=[slug])
+    is_published, is_frozen = bool(run and run.published), bool(run and run.frozen)
+    held = f"{standing.held_sales:,} sale{' is' if standing.held_sales == 1 else 's are'}"
+    return [
+        Step(
+            "Import",
+            standing.counts["parcels"] > 0,
+            "Import the roll, then the parcel map and sales if they come in other files.",
+            "Import a file",
+            f"{reverse('admin:parcels_import_add')}?jurisdiction={slug}",
+        ),
+        Step(
+            "Validate sales",
+            standing.counts["parcels"] > 0 and bool(run or standing.job or not standing.held_sales),
+            f"{held} held for review. The models leave them out until they are found valid.",
+            "Validate sales",
+            reverse("sales", args=[slug]),
+        ),
+        Step(
+            "Revalue",
+            run is not None
+            and not standing.is_stale
+            and not (standing.job and standing.job.is_running),
+            f"Data, sale decisions or grades have changed since run {run.pk}. Revalue to use them."
+            if run
+            else "Train the models and value every parcel.",
+            "Revalue",
+            f"{reverse('overview', args=[slug])}#revalue",
+        ),
+        Step(
+            "Review",
+            standing.is_reviewed or is_published or is_frozen,
+            "Work through the doubtful estimates, those with the most money at stake first.",
+            "Open the queue",
+            reverse("review", args=[slug]),
+        ),
+        Step(
+            "Publish",
+            is_published,
+            f"When review is done, an admin publishes {str(run).lower()} to the map and the API.",
+            "Open the run",
+            run_url,
+        ),
+        Step(
+            "Freeze",
+            is_frozen,
+            f"When the values are final, an admin freezes {str(run).lower()} for appeals.",
+            "Open the run",
+            run_url,
+        ),
+        Step(
+            "Export",
+            standing.is_exported,
+            "Export the frozen values, with control totals, for the appraisal system and GIS.",
+            "Open the run",
+            f"{run_url}#exports",
+        ),
+    ]

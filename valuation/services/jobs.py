@@ -1,0 +1,167 @@
+"""Starts long work in a process of its own, and tells how it stands.
+
+A job's process holds a lock on the job's log. The system frees the lock however the process ends,
+so a running job whose log is not locked has died.
+"""
+
+import fcntl
+import json
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import IO, Any
+
+from django.conf import settings
+from django.db import IntegrityError, transaction
+from django.utils import timezone
+
+from parcels.models import Jurisdiction, Topic
+from parcels.services.audit import record
+from parcelsight.errors import InputError, ParcelsightError
+from parcelsight.progress import Stage, reporting_to, stage
+from parcelsight.summary import Summary
+from valuation.models import Job
+
+Work = Callable[[Job], Summary]
+WAIT_SECONDS = 1
+
+
+class BusyError(InputError):
+    """A job of the same kind is running."""
+
+
+def start_job(*, job: Job) -> None:
+    """Stores the job, and returns as soon as its process exists."""
+    with _claimed(job) as log:
+        process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "valuation.worker", str(job.pk)],
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            # It goes on when the web server is restarted.
+            start_new_session=True,
+        )
+    Job.objects.filter(pk=job.pk).update(process_id=process.pid)
+    threading.Thread(target=process.wait, daemon=True).start()
+
+
+def run_job_here(*, job: Job, work: Work) -> Summary:
+    """For a command. It waits for its turn, and the pages show it like any other job."""
+    with ExitStack() as held:
+        with stage(f"Waiting for another {job.kind}"):
+            while job.pk is None:
+                try:
+                    held.enter_context(_claimed(job))
+                except BusyError:
+                    time.sleep(WAIT_SECONDS)
+        return work_on(job=job, work=work)
+
+
+def work_on(*, job: Job, work: Work) -> Summary:
+    try:
+        with reporting_to(lambda stages: _write_stages(job, stages)):
+            summary = work(job)
+    except Exception as error:
+        is_plain = isinstance(error, ParcelsightError | OSError)
+        _fail(job, str(error) if is_plain else f"{error!r}. See {_file(job, 'log')}.")
+        raise
+    stored = json.loads(json.dumps(summary, default=str))
+    _end(job, state=Job.State.DONE, summary=stored, run=job.run)
+    _file(job, "log").unlink()
+    return summary
+
+
+def stop_job(*, job: Job, user: Any) -> None:
+    if not (settled(job).is_running and job.process_id):
+        raise InputError(f"{job} has ended, or was started from the command line.")
+    with suppress(ProcessLookupError):
+        os.killpg(job.process_id, signal.SIGKILL)
+    _fail(job, f"{user} stopped it.", user)
+
+
+def settled(job: Job) -> Job:
+    """The job, marked as failed if its process has died."""
+    if job.is_running and not _is_alive(job):
+        during = "".join(f" during “{each.description}”" for each in stages_of(job)[-1:])
+        _fail(
+            job,
+            f"Its process ended{during}. It may have been killed, or have run out of memory. "
+            f"See {_file(job, 'log')}.",
+        )
+        job.refresh_from_db()
+    return job
+
+
+def stages_of(job: Job) -> list[Stage]:
+    """What the job is doing now, from the widest stage to the narrowest."""
+    try:
+        return [Stage(*fields) for fields in json.loads(_file(job, "stages").read_text())]
+    except FileNotFoundError:
+        return []
+
+
+def audit(job: Job, text: str, user: Any = None) -> None:
+    record(jurisdiction=job.jurisdiction, user=user or job.actor, topic=Topic(job.kind), text=text)
+
+
+def latest_job(jurisdiction: Jurisdiction, kind: str) -> Job | None:
+    job = jurisdiction.jobs.filter(kind=kind).first()
+    return job and settled(job)
+
+
+@contextmanager
+def _claimed(job: Job) -> Iterator[IO[bytes]]:
+    """Others see the job only once its log is locked."""
+    latest_job(job.jurisdiction, job.kind)
+    with ExitStack() as held:
+        try:
+            with transaction.atomic():
+                job.save()
+                _file(job, "log").parent.mkdir(mode=0o700, exist_ok=True)
+                log = held.enter_context(_file(job, "log").open("wb"))
+                fcntl.flock(log, fcntl.LOCK_EX)
+        except IntegrityError as error:
+            raise BusyError(f"Another {job.kind} is running. Wait for it to end.") from error
+        yield log
+
+
+def _is_alive(job: Job) -> bool:
+    try:
+        with _file(job, "log").open("rb") as log:
+            fcntl.flock(log, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return True
+    except FileNotFoundError:
+        pass
+    return False
+
+
+@transaction.atomic
+def _fail(job: Job, error: str, user: Any = None) -> None:
+    if _end(job, state=Job.State.FAILED, error=error):
+        audit(job, f"{job} did not finish. {error}", user)
+
+
+def _end(job: Job, **outcome: Any) -> bool:
+    """Whether the job was still running. Its first outcome stands."""
+    _file(job, "stages").unlink(missing_ok=True)
+    running = Job.objects.filter(pk=job.pk, state=Job.State.RUNNING)
+    return bool(running.update(ended=timezone.now(), **outcome))
+
+
+def _write_stages(job: Job, stages: list[Stage]) -> None:
+    # In a file, since pages cannot see what a stage writes inside its transaction.
+    draft = _file(job, "draft")
+    draft.write_text(json.dumps([[each.description, each.total, each.done] for each in stages]))
+    draft.replace(_file(job, "stages"))
+
+
+def _file(job: Job, extension: str) -> Path:
+    return settings.HOME / "jobs" / f"{job.pk}.{extension}"

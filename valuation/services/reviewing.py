@@ -1,0 +1,108 @@
+"""The review queue: a run's doubtful estimates, less those that an analyst has dealt with."""
+
+from datetime import timedelta
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+
+from parcels.models import AuditEntry, Parcel, Topic
+from parcels.services.audit import entry
+from valuation.core.fields import STAKES
+from valuation.models import Estimate, Override, Review, Run
+from valuation.services.overrides import put_override
+from valuation.services.remembering import remembered
+
+# A cleared parcel stays cleared in reruns of the same revaluation that keep its price this near.
+SAME_PRICE = 0.05
+SAME_REVALUATION = timedelta(days=183)
+_DEEDS: dict[str | None, str] = {
+    Review.Outcome.CLEARED: "Cleared.",
+    Review.Outcome.FIELD_CHECK: "Sent for a field check.",
+    None: "Returned to the queue.",
+}
+
+
+def open_items(run: Run, stake: str) -> QuerySet[Estimate]:
+    return _flagged(run, stake).exclude(_is_dealt_with(run))
+
+
+def open_counts(run: Run) -> dict[str, int]:
+    """By stake. Only the few estimates that analysts have touched are counted afresh."""
+    flagged = remembered(
+        lambda: {stake: _flagged(run, stake).count() for stake in STAKES}, run.pk, run.created
+    )
+    reviewed = Review.objects.values("parcel")
+    overridden = Override.objects.filter(withdrawn=None).order_by().values("parcel")
+    touched = run.estimates.filter(_is_dealt_with(run), parcel__in=reviewed.union(overridden))
+    done = touched.aggregate(**{f"{stake}s": Count(stake) for stake in STAKES})
+    return {stake: flagged[stake] - done[f"{stake}s"] for stake in STAKES}
+
+
+@transaction.atomic
+def review_parcels(
+    *, run: Run, user: Any, parcels: list[int], outcome: str | None, note: str = ""
+) -> int:
+    """An outcome of None returns the parcels to the queue. Returns how many were found."""
+    found = list(run.jurisdiction.parcels.filter(pk__in=parcels).only("pk", "jurisdiction"))
+    if outcome is None:
+        Review.objects.filter(parcel__in=found).delete()
+    else:
+        estimates = run.estimates.filter(parcel__in=found)
+        seen = {key: rest for key, *rest in estimates.values_list("parcel", "price", "photo_stake")}
+        common = {"outcome": outcome, "note": note, "run": run, "author": user}
+        reviews = []
+        for parcel in found:
+            price, photo_stake = seen.get(parcel.pk, (None, None))
+            reviews.append(
+                Review(parcel=parcel, price=price, doubted_photo=photo_stake is not None, **common)
+            )
+        Review.objects.bulk_create(
+            reviews,
+            update_conflicts=True,
+            unique_fields=["parcel"],
+            update_fields=[*common, "price", "doubted_photo", "created"],
+        )
+    text = f"{_DEEDS[outcome]} {note}".strip()
+    AuditEntry.objects.bulk_create(
+        entry(run.jurisdiction, user, Topic.REVIEW, text, parcel) for parcel in found
+    )
+    return len(found)
+
+
+@transaction.atomic
+def record_findings(*, run: Run, user: Any, parcels: list[int], condition: str, note: str) -> int:
+    """Closes field checks. A condition that was found becomes an override."""
+    note = f"Field check: {note}"
+    graded: QuerySet[Parcel] = run.jurisdiction.parcels.filter(pk__in=parcels if condition else [])
+    for parcel in graded:
+        put_override(
+            override=Override(parcel=parcel, condition=condition, reason=note, author=user)
+        )
+    outcome = Review.Outcome.CLEARED
+    return review_parcels(run=run, user=user, parcels=parcels, outcome=outcome, note=note)
+
+
+def _flagged(run: Run, stake: str) -> QuerySet[Estimate]:
+    return run.estimates.filter(**{f"{stake}__isnull": False})
+
+
+def _is_dealt_with(run: Run) -> Q:
+    reviews = Review.objects.filter(parcel=OuterRef("parcel"))
+    cleared = reviews.filter(
+        price__gte=OuterRef("price") / (1 + SAME_PRICE),
+        price__lte=OuterRef("price") / (1 - SAME_PRICE),
+        run__valuation_date__range=(
+            run.valuation_date - SAME_REVALUATION,
+            run.valuation_date + SAME_REVALUATION,
+        ),
+    )
+    repriced = Override.objects.filter(
+        parcel=OuterRef("parcel"), withdrawn=None, price__isnull=False
+    )
+    return (
+        Q(Exists(repriced))
+        | Exists(reviews.filter(outcome=Review.Outcome.FIELD_CHECK))
+        | Exists(cleared.filter(doubted_photo=True))
+        | Q(Exists(cleared), photo_stake=None)
+    )
