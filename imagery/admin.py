@@ -1,19 +1,24 @@
 from typing import Any
 
 from django.contrib import admin
-from django.http import HttpRequest
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.html import format_html
 
 from imagery.models import Photo
 from parcels.admin.base import ScopedAdmin
-from parcels.models import Role
+from parcels.models import Role, Topic
+from parcels.pages.guard import LAST_VISITED
+from parcels.services.access import permitted_jurisdictions
+from parcels.services.audit import record
 
 
 @admin.register(Photo)
 class PhotoAdmin(ScopedAdmin):
     jurisdiction_path = "parcel__jurisdiction"
-    role_to_change = Role.ANALYST
+    role_to_add = role_to_change = Role.ANALYST
     list_display = ["source", "thumbnail", "parcel", "taken", "grade"]
     list_filter = ["grade"]
     list_per_page = 25
@@ -22,10 +27,31 @@ class PhotoAdmin(ScopedAdmin):
     readonly_fields = ["thumbnail", "parcel", "source", "graded_by"]
     fields = [*readonly_fields, "grade", "taken"]
 
+    def add_view(
+        self, request: HttpRequest, form_url: str = "", extra_context: Any = None
+    ) -> HttpResponse:
+        permitted = permitted_jurisdictions(request.user, Role.ANALYST)
+        meant = request.GET.get("jurisdiction") or request.session.get(LAST_VISITED)
+        slugs = sorted(permitted.values_list("slug", flat=True), key=lambda slug: slug != meant)
+        if not slugs:
+            raise PermissionDenied
+        return redirect("add_photos", slugs[0])
+
     def save_model(self, request: HttpRequest, obj: Photo, form: Any, change: bool) -> None:
         if "grade" in form.changed_data:
             obj.graded_by_id = request.user.pk
         obj.save()
+        if form.changed_data:
+            changes = ", ".join(
+                f"{name} to {getattr(obj, name) or 'none'}" for name in form.changed_data
+            )
+            record(
+                jurisdiction=obj.parcel.jurisdiction,
+                user=request.user,
+                topic=Topic.PICTURES,
+                text=f"Changed the photo {obj.source}: {changes}.",
+                parcel=obj.parcel,
+            )
 
     @admin.display(description="picture")
     def thumbnail(self, photo: Photo) -> str:

@@ -42,9 +42,8 @@ def _copies(cells: np.ndarray) -> np.ndarray:
         points, NEIGHBOURS + 1, eps=1, distance_upper_bound=SEARCH_RADIUS, workers=-1
     )
     rows, ranks = np.nonzero(np.isfinite(distances))
-    pairs = np.hstack(
-        [[leaders[rows], leaders[nearest[rows, ranks]]], [leaders[leader_of], range(len(cells))]]
-    )
+    near = np.stack([leaders[rows], leaders[nearest[rows, ranks]]])
+    pairs = np.hstack([near, np.stack([leaders[leader_of], np.arange(len(cells))])])
     pairs = pairs[:, pairs[0] != pairs[1]]
     parts = np.array_split(pairs, pairs.shape[1] // BATCH + 1, axis=1)
     return np.hstack([part[:, _are_alike(*cells[part].astype("float32"))] for part in parts])

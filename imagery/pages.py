@@ -1,0 +1,55 @@
+"""The page on which analysts add photos."""
+
+from pathlib import Path
+from typing import Any
+
+from django import forms
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from parcels.models import Jurisdiction, Role
+from parcels.pages import page
+from parcels.services.uploads import MAX_UPLOAD_BYTES
+from parcelsight.errors import ParcelsightError
+
+
+class _ManyFiles(forms.FileInput):
+    allow_multiple_selected = True
+
+
+class _FilesField(forms.FileField):
+    def clean(self, data: Any, initial: Any = None) -> list[Any]:
+        return [super(_FilesField, self).clean(file, initial) for file in data or [None]]
+
+
+class PhotosForm(forms.Form):
+    files = _FilesField(
+        label="Photos or zips",
+        allow_empty_file=True,
+        widget=_ManyFiles({"data-most": settings.DATA_UPLOAD_MAX_NUMBER_FILES - 1}),
+        help_text=f"JPEG, HEIC, PNG, WebP, AVIF, TIFF or BMP, up to {MAX_UPLOAD_BYTES // 2**30} GB "
+        f"in all. Zip them if there are {settings.DATA_UPLOAD_MAX_NUMBER_FILES} or more.",
+    )
+    manifest = forms.FileField(
+        label="Manifest (optional)",
+        required=False,
+        help_text="A table with the columns file and id, and if you like grade and taken.",
+    )
+
+
+@page(Role.ANALYST)
+def add_photos(request: HttpRequest, jurisdiction: Jurisdiction) -> HttpResponse:
+    form = PhotosForm(*((request.POST, request.FILES) if request.method == "POST" else ()))
+    context: dict[str, Any] = {"form": form}
+    if form.is_valid():
+        from imagery.services.uploads import upload_photos
+
+        try:
+            summary = upload_photos(
+                jurisdiction=jurisdiction, user=request.user, **form.cleaned_data
+            )
+            context |= {"summary": summary, "remarks": Path(summary["skipped_file"] or "").stem}
+        except ParcelsightError as error:
+            form.add_error(None, str(error))
+    return render(request, "imagery/add_photos.html", context)
