@@ -18,6 +18,7 @@ class Picture(models.Model):
     digest = models.CharField(max_length=64, primary_key=True, db_collation="C")
     format = models.CharField(max_length=10)
     fingerprint = models.BinaryField(null=True, help_text="A tiny copy of a photo, to find others.")
+    is_kept = models.BooleanField(db_default=True, help_text="Otherwise only its vectors are.")
 
     def __str__(self) -> str:
         return self.digest[:12]
@@ -64,6 +65,30 @@ class Tile(View):
     """An aerial chip."""
 
     ground_metres = models.FloatField(null=True, blank=True)
+    origin = models.TextField(
+        blank=True, db_default="", help_text="A hash of the source, the place and the scale."
+    )
+    # A frozen run may still show a chip that has since been cut again.
+    is_replaced = models.BooleanField(db_default=False)
+
+
+class Background(models.Model):
+    """The imagery that the map shows under the parcels."""
+
+    jurisdiction = models.OneToOneField(Jurisdiction, models.CASCADE, related_name="+")
+    name = models.TextField()
+    address = models.TextField(help_text="A path, or a service's address without its keys.")
+    layer = models.TextField(blank=True)
+    crs = models.TextField(blank=True)
+    survey = models.JSONField(null=True, help_text="What the source found when it was opened.")
+    bounds = models.JSONField(help_text="West, south, east and north.")
+    min_zoom = models.SmallIntegerField()
+    max_zoom = models.SmallIntegerField()
+    taken = models.DateField(null=True, blank=True)
+    updated = models.DateTimeField(auto_now=True)
+
+    def __str__(self) -> str:
+        return self.name
 
 
 class Vector(models.Model):

@@ -14,30 +14,47 @@ ONE_VISIT = pd.Timedelta(days=365)
 class Pictures:
     """`shown` has a row for each vector: `parcel`, `picture` and `taken`.
 
-    Photos also have a `grade`, and a `scene` that copies of one shot share.
+    Photos also have a `grade`, and a `scene` that copies of one shot share. Aerial chips have a
+    `scale`, whose categories are the parts of a parcel's row.
     """
 
     shown: pd.DataFrame
     vectors: np.ndarray
+    # For each scale, what stands in where a parcel lacks it.
+    typical: np.ndarray | None = None
 
     def where(self, keep: pd.Series) -> "Pictures":
-        return Pictures(self.shown[keep].reset_index(drop=True), self.vectors[keep.to_numpy()])
+        shown = self.shown[keep].reset_index(drop=True)
+        return Pictures(shown, self.vectors[keep.to_numpy()], self.typical)
 
     def recent(self) -> "Pictures":
         return self.where(from_last_visit(self.shown))
 
     def for_parcels(self, parcels: pd.Series) -> np.ndarray:
-        """The mean vector of each given parcel, NaN where it has no picture."""
+        """The mean vector of each given parcel, scale by scale. NaN where it has no picture."""
+        if self.typical is None or len(self.typical) == 1:
+            return self._means(parcels)
+        rows = np.empty((len(parcels), *self.typical.shape), "float32")
+        for number, typical in enumerate(self.typical):
+            rows[:, number] = self.where(self.shown["scale"].cat.codes == number)._means(parcels)
+            rows[np.isnan(rows[:, number, 0]), number] = typical
+        rows[~parcels.isin(self.shown["parcel"]).to_numpy()] = np.nan
+        return rows.reshape(len(parcels), self.typical.size)
+
+    def _means(self, parcels: pd.Series) -> np.ndarray:
         codes, owners = pd.factorize(self.shown["parcel"])
         weights = 1 / np.bincount(codes)[codes].astype("float32")
-        means = csr_array((weights, (codes, np.arange(len(codes))))) @ self.vectors.astype(
-            "float32"
-        )
-        missing = np.full((1, self.vectors.shape[1]), np.nan, "float32")
-        return np.vstack([means, missing])[owners.get_indexer(parcels)]
+        # The row after the owners' is for parcels that have no picture.
+        shape = (len(owners) + 1, len(codes))
+        shares = csr_array((weights, (codes, np.arange(len(codes)))), shape)
+        means = shares @ self.vectors.astype("float32")
+        means[-1] = np.nan
+        return means[owners.get_indexer(parcels)]
 
 
 def from_last_visit(shown: pd.DataFrame) -> pd.Series:
     """Older pictures show what may since have been repaired. Undated ones cannot be ruled out."""
-    latest = shown.groupby("parcel")["taken"].transform("max")
+    latest = shown.groupby([name for name in ("parcel", "scale") if name in shown])[
+        "taken"
+    ].transform("max")
     return ~(shown["taken"] <= latest - ONE_VISIT)

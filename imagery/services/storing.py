@@ -7,7 +7,7 @@ import pandas as pd
 from django.db.models import Exists, OuterRef, QuerySet
 
 from imagery.core.pictures import PictureFile, fingerprint_of
-from imagery.models import VIEWS, Kind, Photo, Picture, Tile
+from imagery.models import Kind, Photo, Picture, Tile
 from parcels.models import Jurisdiction
 from parcels.services.jurisdictions import writing
 from parcelsight.database.frames import (
@@ -28,12 +28,17 @@ _KEEP_KNOWN = {
     "grade": "coalesce(nullif(given.grade, ''), stored.grade)",
     "source": "stored.source",
 }
-FILE_COLUMNS = ["picture_id", "format", "fingerprint"]
+_INSERT_PICTURES = """
+    INSERT INTO imagery_picture AS stored (digest, format, fingerprint, is_kept)
+    SELECT * FROM unnest(%s::text[], %s::text[], %s::bytea[], %s::bool[])
+    ON CONFLICT (digest) DO UPDATE SET is_kept = true WHERE excluded.is_kept AND NOT stored.is_kept
+"""
+FILE_COLUMNS = ["picture_id", "format", "fingerprint", "is_kept"]
 
 
 def save_file(file: PictureFile) -> dict[str, Any]:
     save_once(Picture(digest=file.digest, format=file.format).path, file.data)
-    return {"picture_id": file.digest, "format": file.format, "fingerprint": file.fingerprint}
+    return dict(zip(FILE_COLUMNS, [file.digest, file.format, file.fingerprint, True], strict=True))
 
 
 def camera_columns(file: PictureFile) -> dict[str, float | None]:
@@ -47,15 +52,14 @@ def read_file(picture: Picture) -> bytes:
 def attach(
     *, jurisdiction: Jurisdiction, model: type[Photo] | type[Tile], views: pd.DataFrame
 ) -> Summary:
-    """`views` has the model's columns, and each picture's `format` and `fingerprint`."""
+    """`views` has the model's columns, and those of `FILE_COLUMNS`."""
     keys = ["parcel_id", "picture_id"]
     distinct = views.groupby(keys, as_index=False, sort=False).first()
     with writing(jurisdiction.slug):
         pictures = distinct.drop_duplicates("picture_id").sort_values("picture_id")
         for start in range(0, len(pictures), PAGE):
             execute(
-                "INSERT INTO imagery_picture (digest, format, fingerprint) "
-                "SELECT * FROM unnest(%s::text[], %s::text[], %s::bytea[]) ON CONFLICT DO NOTHING",
+                _INSERT_PICTURES,
                 [pictures[name].iloc[start : start + PAGE].tolist() for name in FILE_COLUMNS],
             )
         stored = read_sql(
@@ -73,9 +77,16 @@ def attach(
     return {"added": added, "updated": updated, "unchanged": len(views) - added - updated}
 
 
-def pictures_of(jurisdiction: Jurisdiction, kind: str) -> QuerySet[Picture]:
-    views = VIEWS[kind].objects.filter(parcel__jurisdiction=jurisdiction, picture=OuterRef("pk"))
-    return Picture.objects.filter(Exists(views))
+def current_views(
+    jurisdiction: Jurisdiction, kind: str, parcels: list[int] | None = None
+) -> QuerySet[Any]:
+    views = Photo.objects.all() if kind == Kind.PHOTO else Tile.objects.filter(is_replaced=False)
+    chosen = {} if parcels is None else {"parcel__in": parcels}
+    return views.filter(parcel__jurisdiction=jurisdiction, **chosen)
+
+
+def pictures_of(views: QuerySet[Any]) -> QuerySet[Picture]:
+    return Picture.objects.filter(Exists(views.filter(picture=OuterRef("pk"))))
 
 
 def in_pages(pictures: QuerySet[Picture]) -> Iterator[list[Picture]]:
@@ -86,9 +97,10 @@ def in_pages(pictures: QuerySet[Picture]) -> Iterator[list[Picture]]:
         last = page[-1].pk
 
 
-def add_fingerprints(*, jurisdiction: Jurisdiction) -> None:
+def add_fingerprints(*, jurisdiction: Jurisdiction, parcels: list[int] | None = None) -> None:
     """For photos that were stored without one."""
-    for page in in_pages(pictures_of(jurisdiction, Kind.PHOTO).filter(fingerprint=None)):
+    photos = current_views(jurisdiction, Kind.PHOTO, parcels)
+    for page in in_pages(pictures_of(photos).filter(fingerprint=None)):
         found = side_by_side(lambda picture: fingerprint_of(read_file(picture)), page)
         for picture, fingerprint in zip(page, found, strict=True):
             picture.fingerprint = fingerprint

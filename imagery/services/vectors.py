@@ -1,20 +1,29 @@
-"""Encodes what is not yet encoded, and loads stored vectors."""
+"""Which encoder a jurisdiction uses, and its pictures' vectors."""
+
+from typing import Any
 
 import numpy as np
-from django.db.models import Exists, OuterRef
+import pandas as pd
+from django.db.models import Q, QuerySet
+from django.db.models.functions import Coalesce, Round
 
+from imagery.core.aerial.layout import layout_of, parts_of, pin, unpin, widths_in
 from imagery.core.encoders import DEFAULT_ENCODERS, find_encoder, settle_encoder
 from imagery.core.scenes import find_scenes
 from imagery.core.vectors import STORED_TYPE, Pictures
-from imagery.models import VIEWS, EncoderChoice, Kind, Picture, Vector
-from imagery.services.storing import add_fingerprints, read_file
+from imagery.models import EncoderChoice, Kind
+from imagery.services.encoding import encode_missing
+from imagery.services.storing import add_fingerprints, current_views
 from parcels.models import Jurisdiction
 from parcelsight.database.frames import read_frame
 from parcelsight.errors import NotEnoughDataError
-from parcelsight.progress import stage
 from parcelsight.summary import Summary
 
 DEFAULT = "default"
+TYPICAL_SAMPLE = 256
+_VALUES = "picture__vectors__values"
+_WIDTH = Coalesce(Round("ground_metres", 1), 0.0)
+_FIELDS = {Kind.PHOTO: ["grade", "picture__fingerprint"], Kind.AERIAL: ["ground_metres"]}
 
 
 def chosen_encoder(jurisdiction: Jurisdiction, kind: str) -> str:
@@ -22,81 +31,101 @@ def chosen_encoder(jurisdiction: Jurisdiction, kind: str) -> str:
     return choice.encoder if choice else settle_encoder(DEFAULT_ENCODERS[kind])
 
 
+def meant_encoder(jurisdiction: Jurisdiction, kind: str, asked: str | None) -> str:
+    """What a command's --encoder means, or its absence."""
+    if not asked:
+        return chosen_encoder(jurisdiction, kind)
+    return settle_encoder(DEFAULT_ENCODERS[kind] if asked == DEFAULT else asked)
+
+
+def remember_encoder(*, jurisdiction: Jurisdiction, kind: str, name: str) -> None:
+    EncoderChoice.objects.update_or_create(
+        jurisdiction=jurisdiction, kind=kind, defaults={"encoder": name}
+    )
+
+
+def pinned_encoder(jurisdiction: Jurisdiction, kind: str, name: str) -> str:
+    """The name for a model to store, so that scales which are added later do not reach it."""
+    return pin(name, _current_layout(jurisdiction)) if kind == Kind.AERIAL else name
+
+
 def has_pictures(jurisdiction: Jurisdiction, kind: str) -> bool:
-    return VIEWS[kind].objects.filter(parcel__jurisdiction=jurisdiction).exists()
+    return current_views(jurisdiction, kind).exists()
 
 
 def extract_features(
-    *, jurisdiction: Jurisdiction, encoder: str | None = None, only: str | None = None
+    *,
+    jurisdiction: Jurisdiction,
+    encoder: str | None = None,
+    only: str | None = None,
+    scheduler: str | None = None,
 ) -> Summary:
     """A named encoder stays the jurisdiction's choice, so that training uses its vectors."""
-    if encoder not in (None, DEFAULT):
-        encoder = settle_encoder(encoder or "")
-    kinds = [
-        kind for kind in Kind.values if only in (None, kind) and has_pictures(jurisdiction, kind)
-    ]
-    if not kinds:
+    names = {
+        kind: meant_encoder(jurisdiction, kind, encoder)
+        for kind in Kind.values
+        if only in (None, kind) and has_pictures(jurisdiction, kind)
+    }
+    if not names:
         raise NotEnoughDataError(
             "There are no pictures. Add them with import_photos, import_tiles or fetch_tiles."
         )
     summary: Summary = {"jurisdiction": jurisdiction.slug, "encoded": 0, "reused": 0}
-    for kind in kinds:
-        name = (
-            settle_encoder(DEFAULT_ENCODERS[kind])
-            if encoder == DEFAULT
-            else encoder or chosen_encoder(jurisdiction, kind)
-        )
-        summary[kind] = {"encoder": name, **_encode_missing(jurisdiction, kind, name)}
+    for kind, name in names.items():
+        done = encode_missing(jurisdiction=jurisdiction, kind=kind, name=name, scheduler=scheduler)
+        summary[kind] = {"encoder": name, **done}
         for count in ("encoded", "reused"):
-            summary[count] += summary[kind][count]
+            summary[count] += done[count]
         if encoder:
-            EncoderChoice.objects.update_or_create(
-                jurisdiction=jurisdiction, kind=kind, defaults={"encoder": name}
-            )
+            remember_encoder(jurisdiction=jurisdiction, kind=kind, name=name)
     return summary
 
 
-def load_pictures(jurisdiction: Jurisdiction, kind: str, encoder: str) -> Pictures | None:
-    """Every picture of one kind with its vector, encoded now if it has none."""
-    _encode_missing(jurisdiction, kind, encoder)
-    views = VIEWS[kind].objects.filter(
-        parcel__jurisdiction=jurisdiction,
-        picture__vectors__encoder_version=find_encoder(encoder).version,
-    )
-    fields = ["parcel", "picture", "taken"]
+def load_pictures(
+    jurisdiction: Jurisdiction, kind: str, encoder: str, parcels: list[int] | None = None
+) -> Pictures | None:
+    """Every picture of one kind, or those of some parcels, encoded now where they are not.
+
+    A pinned name gives the chips of its own scales only, and none if one of those is absent.
+    """
+    name, layout = unpin(encoder)
+    encode_missing(jurisdiction=jurisdiction, kind=kind, name=name, parcels=parcels)
     if kind == Kind.PHOTO:
-        add_fingerprints(jurisdiction=jurisdiction)
-        fields += ["grade", "picture__fingerprint"]
-    shown = read_frame(
-        views.order_by("parcel__account", "picture"), *fields, "picture__vectors__values"
-    )
+        add_fingerprints(jurisdiction=jurisdiction, parcels=parcels)
+    is_encoded = Q(picture__vectors__encoder_version=find_encoder(name).version)
+    views = current_views(jurisdiction, kind, parcels).filter(is_encoded)
+    fields = ["parcel", "picture", "taken", *_FIELDS[Kind(kind)], _VALUES]
+    shown, typical = read_frame(views.order_by("parcel__account", "picture"), *fields), None
     if shown.empty:
         return None
     if kind == Kind.PHOTO:
         shown["scene"] = find_scenes(shown["picture"], shown.pop("picture__fingerprint"))
-    vectors = np.frombuffer(b"".join(shown.pop("picture__vectors__values")), STORED_TYPE)
-    return Pictures(shown, vectors.reshape(len(shown), -1))
+    else:
+        layout = layout or _current_layout(jurisdiction)
+        shown["scale"] = parts_of(shown.pop("ground_metres"), layout)
+        shown = shown.dropna(subset="scale").reset_index(drop=True)
+        tiles = current_views(jurisdiction, kind).filter(is_encoded)
+        if shown.empty or (typical := _typical_vectors(tiles, layout)) is None:
+            return None
+    return Pictures(shown, _as_vectors(shown.pop(_VALUES)), typical)
 
 
-def _encode_missing(jurisdiction: Jurisdiction, kind: str, name: str) -> Summary:
-    encoder = find_encoder(name)
-    views = VIEWS[kind].objects.filter(parcel__jurisdiction=jurisdiction)
-    pictures = Picture.objects.filter(Exists(views.filter(picture=OuterRef("pk"))))
-    done = Vector.objects.filter(picture=OuterRef("pk"), encoder_version=encoder.version)
-    missing = list(pictures.exclude(Exists(done)).order_by("pk"))
-    summary: Summary = {"encoded": len(missing), "reused": pictures.count() - len(missing)}
-    if not missing:
-        return summary
-    with stage(f"Encoding with {name}", len(missing)) as advance:
-        # Loading torch takes seconds, which a run with nothing to encode need not wait.
-        from imagery.core.encoding import encode_pictures
+def _current_layout(jurisdiction: Jurisdiction) -> str:
+    widths = current_views(jurisdiction, Kind.AERIAL).annotate(width=_WIDTH)
+    return layout_of(widths.values_list("width", flat=True).distinct())
 
-        for batch, vectors in encode_pictures(encoder, missing, read_file):
-            stored = (
-                Vector(picture=picture, encoder_version=encoder.version, values=values.tobytes())
-                for picture, values in zip(batch, vectors.astype(STORED_TYPE), strict=True)
-            )
-            # Each batch is committed, so an interrupted run resumes where it stopped.
-            Vector.objects.bulk_create(stored, ignore_conflicts=True)
-            advance(len(batch))
-    return summary | {"device": encoder.device}
+
+def _typical_vectors(tiles: QuerySet[Any], layout: str) -> np.ndarray | None:
+    """From a fixed sample, so that a parcel's row is the same whichever others are loaded."""
+    means = []
+    for ranges in widths_in(layout):
+        of_scale = Q(*(Q(width__range=each) for each in ranges), _connector=Q.OR)
+        sample = tiles.annotate(width=_WIDTH).filter(of_scale).order_by("picture")[:TYPICAL_SAMPLE]
+        if (values := read_frame(sample, _VALUES)[_VALUES]).empty:
+            return None
+        means.append(_as_vectors(values).mean(axis=0, dtype="float32"))
+    return np.array(means)
+
+
+def _as_vectors(values: pd.Series) -> np.ndarray:
+    return np.frombuffer(b"".join(values), STORED_TYPE).reshape(len(values), -1)

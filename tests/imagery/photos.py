@@ -1,11 +1,16 @@
 """Generated photos, with the tags that cameras write."""
 
 import io
+import zipfile
 
 import numpy as np
 from PIL import ExifTags, Image
 
 from valuation.core.town.facades import draw_facade
+
+# Real weights, cut down so that they are quick.
+SMALL_ENCODER = "dinov2-small:56px:2layers:exact"
+OTHER_ENCODER = "dinov2-small:56px:1layers:exact"
 
 
 def facade(seed):
@@ -15,6 +20,14 @@ def facade(seed):
 def saved(image, format="JPEG", **options):
     file = io.BytesIO()
     image.save(file, format, **options)
+    return file.getvalue()
+
+
+def zipped(members):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in members.items():
+            archive.writestr(name, data)
     return file.getvalue()
 
 

@@ -1,5 +1,3 @@
-import io
-import zipfile
 
 import numpy as np
 import pytest
@@ -13,7 +11,7 @@ from imagery.services.vectors import load_pictures
 from parcels.models import Jurisdiction
 from parcelsight.errors import InputError, SetupError
 from tests.helpers import run
-from tests.imagery.photos import facade, saved
+from tests.imagery.photos import SMALL_ENCODER, facade, saved, zipped
 from valuation.core.town.facades import draw_facade
 
 pytestmark = pytest.mark.django_db
@@ -82,14 +80,6 @@ def test_a_manifest_gives_ids_grades_and_dates_and_cannot_leave_the_folder(folde
     assert (kept.grade, str(kept.taken)) == ("C", "2020-01-31")
 
 
-def zipped(members):
-    file = io.BytesIO()
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, data in members.items():
-            archive.writestr(name, data)
-    return file.getvalue()
-
-
 def test_zips_and_nested_folders_account_for_every_file(folder, write):
     run("import_data", write("id,rooms\n55-100,1\n"))
     one, two, three, four = (saved(facade(seed)) for seed in range(4))
@@ -137,7 +127,7 @@ def test_copies_share_a_scene_also_if_stored_without_a_fingerprint(folder):
     facade(1).save(folder / "12-3.jpg")
     run("import_photos", folder)
     Picture.objects.filter(format="png").update(fingerprint=None)
-    scenes = load_pictures(Jurisdiction.objects.get(), "photo", "dinov2-small-168").shown["scene"]
+    scenes = load_pictures(Jurisdiction.objects.get(), "photo", SMALL_ENCODER).shown["scene"]
     assert scenes[0] == scenes[1] != scenes[2]
 
 

@@ -11,6 +11,7 @@ from django.contrib.auth.models import User
 from parcels.models import Grant, Jurisdiction, Role
 from parcelsight.database.locks import session_lock
 from parcelsight.errors import InputError, SetupError
+from parcelsight.storage import save_once, stored_path
 from parcelsight.summary import Summary
 
 AMES, TOWN = "demo-ames", "demo-generated-town"
@@ -52,6 +53,7 @@ def load_town(
     slug: str, folder: Path, parcels: int, seed: int = TOWN_SEED, pictures: bool = True
 ) -> None:
     """Goes through the same imports as an office's files do."""
+    from imagery.core.aerial.scales import Scale
     from imagery.services.chips import fetch_tiles
     from imagery.services.folders import import_photos
     from parcels.services.importing.source import import_source
@@ -66,11 +68,13 @@ def load_town(
     if pictures:
         town = Jurisdiction.objects.get(slug=slug)
         import_photos(jurisdiction=town, folder=files.photos, manifest=str(files.manifest))
+        # The map goes on reading it when the folder is gone.
+        orthophoto = f"orthophotos/{slug}/{files.orthophoto.name}"
+        save_once(orthophoto, files.orthophoto.read_bytes())
         fetch_tiles(
             jurisdiction=town,
-            source=str(files.orthophoto),
-            metres=45,
-            pixels=224,
+            source=stored_path(orthophoto),
+            scales=[Scale(pixels=224, metres=45)],
             taken=date(ROLL_YEAR, 5, 1),
         )
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from imagery.core.encoders import settle_encoder
 from imagery.models import Kind
-from imagery.services.vectors import chosen_encoder, has_pictures
+from imagery.services.vectors import chosen_encoder, has_pictures, pinned_encoder
 from parcels.core.roles import ATTRIBUTE
 from parcels.core.text import squash
 from parcels.models import Jurisdiction
@@ -30,7 +30,10 @@ def picture_encoders(jurisdiction: Jurisdiction, encoder: str | None = None) -> 
     if encoder:
         encoder = settle_encoder(encoder)
     kinds = [kind.value for kind in (Kind.AERIAL, Kind.PHOTO) if has_pictures(jurisdiction, kind)]
-    return {kind: encoder or chosen_encoder(jurisdiction, kind) for kind in kinds}
+    return {
+        kind: pinned_encoder(jurisdiction, kind, encoder or chosen_encoder(jurisdiction, kind))
+        for kind in kinds
+    }
 
 
 def choose_attributes(

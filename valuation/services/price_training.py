@@ -155,19 +155,16 @@ def _figures(trained: Trained) -> list[str]:
                 f"Most corrected {direction}wards by "
                 f"{'a photo' if kind == Kind.PHOTO else 'an aerial chip'}"
             )
-            figures.append(
-                charts.gallery(title, [_illustrated(kind, sale) for _, sale in best.iterrows()])
-            )
+            if shown := [each for _, sale in best.iterrows() if (each := _illustrated(kind, sale))]:
+                figures.append(charts.gallery(title, shown))
     return figures
 
 
-def _illustrated(kind: str, sale: pd.Series) -> tuple[bytes, str]:
-    view = (
-        VIEWS[kind]
-        .objects.filter(parcel=sale["parcel"])
-        .select_related("picture")
-        .latest("taken", "id")
-    )
+def _illustrated(kind: str, sale: pd.Series) -> tuple[bytes, str] | None:
+    views = VIEWS[kind].objects.filter(parcel=sale["parcel"], picture__is_kept=True)
+    view = views.select_related("picture").order_by("taken", "id").last()
+    if view is None:
+        return None
     image = open_rgb(read_file(view.picture), THUMBNAIL_PIXELS)
     image.thumbnail((THUMBNAIL_PIXELS, THUMBNAIL_PIXELS))
     caption = (

@@ -12,7 +12,7 @@ class Command(ParcelsightCommand):
     help = "Import ready-made aerial chips, named by parcel id."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("folder", type=Path)
+        parser.add_argument("folder", type=Path, help="a folder or a zip")
         parser.add_argument("--taken", type=iso_date, metavar="DATE", help="the day of the flight")
 
     def run(self, **options: Any) -> Summary:

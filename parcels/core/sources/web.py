@@ -1,10 +1,13 @@
-"""Requests to a data service, retried while the trouble may pass."""
+"""Requests to a web service, paced, and retried while the trouble may pass."""
 
 import json
+import math
+import threading
 import time
-from collections.abc import Mapping
-from typing import Any
-from urllib.parse import urlencode, urlsplit
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from typing import Any, TypeVar
+from urllib.parse import quote_plus, urlencode, urlsplit
 
 import urllib3
 
@@ -13,57 +16,122 @@ from parcelsight.errors import InputError
 ATTEMPTS = 6
 FIRST_WAIT_SECONDS = 0.5
 LONGEST_WAIT_SECONDS = 60
+MOST_CONNECTIONS = 32
+MAX_ANSWER_BYTES = 2**29
+# The status for an answer that is not what was asked for, such as a proxy's error page.
+GARBLED = 502
 _PASSING_TROUBLE = {408, 429, 500, 502, 503, 504}
-_TIMEOUT = urllib3.Timeout(connect=20, read=180)
 _REDIRECTS_ONLY = urllib3.Retry(
     connect=0, read=0, other=0, redirect=5, respect_retry_after_header=False,
     remove_headers_on_redirect=["Authorization", "X-App-Token"],
 )  # fmt: skip
+_POOL = urllib3.PoolManager(maxsize=MOST_CONNECTIONS)
+Answer = TypeVar("Answer")
+
+
+@dataclass
+class Trouble(Exception):
+    status: int
+    text: str
+
+
+class Client:
+    """May be shared by threads. Its messages name the host alone, and none of the secrets."""
+
+    def __init__(
+        self,
+        headers: Mapping[str, str] | None = None,
+        secrets: Collection[str] = (),
+        requests_per_second: float = math.inf,
+        is_patient: bool = True,
+    ) -> None:
+        self.headers = {"User-Agent": "Parcelsight", "Accept-Encoding": "gzip", **(headers or {})}
+        self.secrets = {form for key in secrets if len(key) > 3 for form in (key, quote_plus(key))}
+        self.attempts = ATTEMPTS if is_patient else 1
+        self.timeout = urllib3.Timeout(connect=20, read=180) if is_patient else urllib3.Timeout(15)
+        self._interval, self._next_turn, self._lock = 1 / requests_per_second, 0.0, threading.Lock()
+
+    def fetch(
+        self,
+        url: str,
+        query: Mapping[str, Any],
+        interpret: Callable[[int, bytes], Answer],
+        body: Any = None,
+    ) -> Answer:
+        """`interpret` takes the status and the content, and raises `Trouble` if they are bad."""
+        host = urlsplit(url).hostname
+        for attempt in range(self.attempts):
+            self._wait_for_turn()
+            try:
+                return interpret(*self._send(f"{url}?{urlencode(query)}" if query else url, body))
+            except Trouble as error:
+                status, trouble = error.status, self._hide_secrets(error.text)
+            if status not in _PASSING_TROUBLE:
+                raise InputError(f"{host} refused the request: {trouble}.")
+            if attempt + 1 < self.attempts:
+                time.sleep(FIRST_WAIT_SECONDS * 2**attempt)
+        raise InputError(f"{host} failed {self.attempts} times: {trouble}. Try again later.")
+
+    def _send(self, url: str, body: Any) -> tuple[int, bytes]:
+        try:
+            response = _POOL.request(
+                "GET" if body is None else "POST",
+                url,
+                headers=self.headers,
+                json=body,
+                timeout=self.timeout,
+                retries=_REDIRECTS_ONLY,
+                preload_content=False,
+            )
+            content = bytearray()
+            for part in response.stream():
+                content += part
+                if len(content) > MAX_ANSWER_BYTES:
+                    response.close()
+                    raise Trouble(413, f"its answer is over {MAX_ANSWER_BYTES // 2**20} MB")
+        except urllib3.exceptions.HTTPError as error:
+            cause = type(getattr(error, "reason", error)).__name__
+            raise Trouble(GARBLED, f"the connection failed ({cause})") from None
+        asked = response.headers.get("Retry-After", "")
+        if asked.isdecimal() and self.attempts > 1:
+            with self._lock:
+                resume = time.monotonic() + min(int(asked), LONGEST_WAIT_SECONDS)
+                self._next_turn = max(self._next_turn, resume)
+        return response.status, bytes(content)
+
+    def _wait_for_turn(self) -> None:
+        with self._lock:
+            now = time.monotonic()
+            turn = max(self._next_turn, now)
+            self._next_turn = turn + self._interval
+        time.sleep(turn - now)
+
+    def _hide_secrets(self, text: str) -> str:
+        """A server may quote the request in its complaint."""
+        for secret in sorted(self.secrets, key=len, reverse=True):
+            text = text.replace(secret, "…")
+        return " ".join(text.split())[:300].removesuffix(".")
 
 
 def fetch_json(
     url: str, query: Mapping[str, Any], headers: Mapping[str, str] | None = None, body: Any = None
 ) -> Any:
-    """The answer's JSON. Messages name the host alone, since a query may hold a token."""
-    host = urlsplit(url).hostname
-    for attempt in range(ATTEMPTS):
-        wait = FIRST_WAIT_SECONDS * 2**attempt
-        try:
-            response = urllib3.request(
-                "GET" if body is None else "POST",
-                f"{url}?{urlencode(query)}",
-                headers={"User-Agent": "Parcelsight", "Accept-Encoding": "gzip", **(headers or {})},
-                json=body,
-                timeout=_TIMEOUT,
-                retries=_REDIRECTS_ONLY,
-            )
-        except urllib3.exceptions.HTTPError as error:
-            trouble = f"the connection failed ({type(getattr(error, 'reason', error)).__name__})"
-        else:
-            answer, code, trouble = _interpret(response)
-            if not trouble:
-                return answer
-            if code not in _PASSING_TROUBLE:
-                raise InputError(f"{host} refused the request: {trouble}.")
-            asked = response.headers.get("Retry-After", "")
-            wait = min(int(asked), LONGEST_WAIT_SECONDS) if asked.isdecimal() else wait
-        if attempt + 1 < ATTEMPTS:
-            time.sleep(wait)
-    raise InputError(f"{host} failed {ATTEMPTS} times: {trouble}. Try again later.")
+    secrets = [query.get("token", ""), *(headers or {}).values()]
+    return Client(headers, secrets).fetch(url, query, read_json, body)
 
 
-def _interpret(response: urllib3.BaseHTTPResponse) -> tuple[Any, int, str]:
+def read_json(status: int, content: bytes) -> Any:
     try:
-        answer = json.loads(response.data)
+        answer = json.loads(content)
     except ValueError:
-        if response.status == 200:
-            return None, 502, "its answer is not JSON"
-        return None, response.status, f"HTTP {response.status}"
+        if status == 200:
+            raise Trouble(GARBLED, "its answer is not JSON") from None
+        raise Trouble(status, f"HTTP {status}") from None
     # ArcGIS reports errors inside an answer whose status is 200.
     error = answer.get("error") if isinstance(answer, dict) else None
     if isinstance(error, dict):
-        return None, error.get("code", 500), f"error {error.get('code')}, {error.get('message')}"
-    if error or response.status != 200:
+        raise Trouble(error.get("code", 500), f"error {error.get('code')}, {error.get('message')}")
+    if error or status != 200:
         message = answer.get("message", "") if isinstance(answer, dict) else ""
-        return None, response.status, f"HTTP {response.status} {message}".strip()
-    return answer, 200, ""
+        raise Trouble(status, f"HTTP {status} {message}")
+    return answer

@@ -1,0 +1,1 @@
+"""Aerial chips, cut from orthophotos and from services."""

@@ -1,0 +1,78 @@
+"""An ArcGIS ImageServer, or a MapServer that shows an orthophoto."""
+
+import re
+from datetime import UTC, date, datetime, timedelta
+from functools import lru_cache
+from typing import Any
+
+from imagery.core.aerial.mercator import TILE_PIXELS, to_world, zoom_for
+from imagery.core.aerial.sources.base import COARSEST_ZOOM, Access
+from imagery.core.aerial.sources.pyramid import Pyramid
+from parcels.core.sources.web import read_json
+from parcelsight.errors import InputError
+
+MERCATOR = 3857
+DATE_ZOOM = 17
+ONE_FLIGHT = timedelta(days=180)
+_DATE_FIELD = re.compile("(?i)acqui|flight|flown|capture")
+
+
+class ArcGisService(Pyramid):
+    def __init__(self, given: str, access: Access) -> None:
+        super().__init__(given, access)
+        self.url = re.sub(r"(?i)(/export(Image)?)?/*$", "", self.where.url)
+        about = self._ask("")
+        self.fit_blocks(about.get("maxImageWidth"), about.get("maxImageHeight"))
+        system = about.get("spatialReference") or {}
+        if system.get("wkid") in (MERCATOR, 102100) and (about.get("pixelSizeX") or 0) > 0:
+            self.zooms = (COARSEST_ZOOM, zoom_for(about["pixelSizeX"], latitude=0))
+
+        self.options: dict[str, Any] = {"format": "png32", "transparent": "true"}
+        self.operation = "export"
+        if self.url.lower().endswith("imageserver"):
+            # This gives JPEG, except where some of the picture is transparent.
+            self.operation, self.options = "exportImage", {"format": "jpgpng"}
+            if (about.get("bandCount") or 0) > 3 and not self.where.parameter("renderingrule"):
+                self.options["bandIds"] = self.where.parameter("bandids") or "0,1,2"
+        dates = [f["name"] for f in about.get("fields") or [] if f["type"] == "esriFieldTypeDate"]
+        self.date_field = next(filter(_DATE_FIELD.search, dates), None)
+        self._date_of_block = lru_cache(1024)(self._ask_date)
+
+    def request(self, zoom: int, column: int, row: int) -> tuple[str, dict[str, object]]:
+        return f"{self.url}/{self.operation}", self.where.query_with(
+            bbox=self.mercator_box(zoom, column, row),
+            bboxSR=MERCATOR,
+            imageSR=MERCATOR,
+            size=f"{self.block_pixels},{self.block_pixels}",
+            f="image",
+            **self.options,
+        )
+
+    def date_at(self, longitude: float, latitude: float) -> date | None:
+        blocks = TILE_PIXELS * 2**DATE_ZOOM // self.block_pixels
+        column, row = (int(share * blocks) for share in to_world(longitude, latitude))
+        return self._date_of_block(column, row) if self.date_field else None
+
+    def _ask_date(self, column: int, row: int) -> date | None:
+        """Unknown where several flights overlap, as the catalogue does not say which is shown."""
+        try:
+            catalogue = self._ask(
+                "/query",
+                geometry=self.mercator_box(DATE_ZOOM, column, row),
+                geometryType="esriGeometryEnvelope",
+                inSR=MERCATOR,
+                where="Category=1",
+                outFields=self.date_field,
+                returnGeometry="false",
+            )
+        except InputError:
+            # A service may keep its catalogue to itself.
+            self.date_field = None
+            return None
+        stamps = [v for row in catalogue.get("features") or [] for v in row["attributes"].values()]
+        days = sorted(datetime.fromtimestamp(stamp / 1000, UTC).date() for stamp in stamps if stamp)
+        return days[-1] if days and days[-1] - days[0] <= ONE_FLIGHT else None
+
+    def _ask(self, operation: str, **parameters: object) -> dict[str, Any]:
+        query = self.where.query_with(f="json", **parameters)
+        return self.client.fetch(self.url + operation, query, read_json)

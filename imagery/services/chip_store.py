@@ -1,0 +1,104 @@
+"""The chips of one source: which are still to be cut, and storing those that have been."""
+
+import hashlib
+import secrets
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+
+import numpy as np
+import pandas as pd
+from django.db.models import Q
+
+from imagery.core.aerial.cutting import Chip
+from imagery.core.aerial.mercator import neighbourly_order
+from imagery.core.aerial.scales import Scale
+from imagery.core.aerial.sources.base import Source
+from imagery.core.encoders import Encoder
+from imagery.core.pictures import digest_of
+from imagery.models import Picture, Tile
+from imagery.services.encoding import has_vector_of, store_vectors
+from imagery.services.storing import PAGE, attach
+from parcels.models import Jurisdiction
+from parcels.services.jurisdictions import writing
+from parcelsight.database.frames import execute
+from parcelsight.storage import save_once
+
+# The same flight, cut again after the file was mended or the parcel was moved.
+_MARK_REPLACED = """
+    UPDATE imagery_tile old SET is_replaced = true
+    FROM unnest(%s::bigint[], %s::text[], %s::float8[], %s::date[])
+         AS new (parcel, picture, metres, taken)
+    WHERE old.parcel_id = new.parcel AND old.picture_id <> new.picture AND old.source = %s
+      AND abs(old.ground_metres / new.metres - 1) < 0.01
+      AND (old.taken IS NULL OR old.taken = new.taken)
+"""
+
+
+@dataclass
+class ChipStore:
+    jurisdiction: Jurisdiction
+    source: Source
+    scales: Sequence[Scale]
+    taken: date | None
+    # With an encoder, a chip's vector is kept in place of its file.
+    encoder: Encoder | None
+    counts: Counter[str] = field(default_factory=Counter)
+
+    def wanted(self, parcels: pd.DataFrame, again: bool) -> Iterator[list[Chip]]:
+        """The chips that are not yet stored, for a page of neighbouring parcels at a time."""
+        order = neighbourly_order(parcels["longitude"], parcels["latitude"])
+        starts = range(0, len(order), PAGE)
+        # Starting anywhere, a second run gets past a district at which the service fails.
+        for start in np.roll(starts, secrets.randbelow(len(starts))):
+            page = parcels.iloc[order[start : start + PAGE]]
+            places = list(
+                zip(*(page[n].tolist() for n in ("id", "longitude", "latitude")), strict=True)
+            )
+            chips = [self._chip(*place, scale) for scale in self.scales for place in places]
+            done = {} if again else self._stored(page["id"].tolist())
+            dates = [done[c.parcel, c.origin] for c in chips if (c.parcel, c.origin) in done]
+            self.counts.update(unchanged=len(dates), undated=dates.count(None))
+            yield [chip for chip in chips if (chip.parcel, chip.origin) not in done]
+
+    def store(self, chips: Sequence[Chip], vectors: np.ndarray | None = None) -> None:
+        """One transaction, so a run that is stopped loses only the batch in hand."""
+        digests, dates = [digest_of(chip.data) for chip in chips], [chip.taken for chip in chips]
+        parcels, widths = [chip.parcel for chip in chips], [chip.metres for chip in chips]
+        if vectors is None:
+            for digest, chip in zip(digests, chips, strict=True):
+                save_once(Picture(digest=digest, format="jpeg").path, chip.data)
+        tiles = pd.DataFrame(
+            {
+                "parcel_id": parcels,
+                "picture_id": digests,
+                "format": "jpeg",
+                "fingerprint": None,
+                "is_kept": vectors is None,
+                "source": self.source.name,
+                "taken": dates,
+                "ground_metres": widths,
+                "origin": [chip.origin for chip in chips],
+                "is_replaced": False,
+            }
+        )
+        with writing(self.jurisdiction.slug):
+            self.counts.update(attach(jurisdiction=self.jurisdiction, model=Tile, views=tiles))
+            execute(_MARK_REPLACED, [parcels, digests, widths, dates, self.source.name])
+            if self.encoder and vectors is not None:
+                store_vectors(encoder=self.encoder, digests=digests, vectors=vectors)
+        self.counts.update(undated=dates.count(None))
+
+    def _chip(self, parcel: int, longitude: float, latitude: float, scale: Scale) -> Chip:
+        shape = longitude, latitude, float(scale.width_at(latitude)), scale.pixels
+        origin = hashlib.sha256(repr((self.source.identity, shape)).encode()).hexdigest()[:16]
+        return Chip(parcel, *shape, origin, self.taken)
+
+    def _stored(self, parcels: list[int]) -> dict[tuple[int, str], date | None]:
+        is_whole = (
+            has_vector_of(self.encoder, "picture") if self.encoder else Q(picture__is_kept=True)
+        )
+        tiles = Tile.objects.filter(is_whole, parcel__in=parcels, is_replaced=False)
+        tiles = tiles.filter(taken=self.taken) if self.taken else tiles
+        return {(row[0], row[1]): row[2] for row in tiles.values_list("parcel", "origin", "taken")}

@@ -1,0 +1,76 @@
+"""Gives vectors to the stored pictures that lack one."""
+
+from collections.abc import Sequence
+from itertools import chain
+
+import numpy as np
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from imagery.core.encoders import Encoder, find_encoder
+from imagery.core.spreading import encode_stream
+from imagery.core.vectors import STORED_TYPE
+from imagery.models import Kind, Tile, Vector
+from imagery.services.storing import current_views, in_pages, pictures_of, read_file
+from parcels.models import Jurisdiction
+from parcelsight.errors import InputError
+from parcelsight.progress import stage
+from parcelsight.summary import Summary
+
+# A source that is fetched again may no longer cover a few parcels.
+MOST_STRANDED = 0.05
+
+
+def encode_missing(
+    *,
+    jurisdiction: Jurisdiction,
+    kind: str,
+    name: str,
+    parcels: list[int] | None = None,
+    scheduler: str | None = None,
+) -> Summary:
+    encoder, views = find_encoder(name), current_views(jurisdiction, kind, parcels)
+    pictures, has_vector = pictures_of(views), has_vector_of(encoder, "pk")
+    missing = pictures.filter(~has_vector, is_kept=True)
+    summary: Summary = {"encoded": 0, "reused": pictures.filter(has_vector).count()}
+    if kind == Kind.AERIAL:
+        summary["without_file"] = _count_stranded(views, name) or None
+    if not (count := missing.count()):
+        return summary
+    with stage(f"Encoding with {name}", count) as advance:
+        keys = chain.from_iterable(in_pages(missing))
+        for batch, vectors in encode_stream(encoder, keys, read_file, scheduler):
+            # Each batch is committed, so an interrupted run resumes where it stopped.
+            store_vectors(encoder=encoder, digests=[each.pk for each in batch], vectors=vectors)
+            summary["encoded"] += len(batch)
+            advance(len(batch))
+    return summary | {"device": "cluster" if scheduler else encoder.device}
+
+
+def store_vectors(*, encoder: Encoder, digests: Sequence[str], vectors: np.ndarray) -> None:
+    stored = (
+        Vector(picture_id=digest, encoder_version=encoder.version, values=values.tobytes())
+        for digest, values in zip(digests, vectors.astype(STORED_TYPE), strict=True)
+    )
+    Vector.objects.bulk_create(stored, ignore_conflicts=True)
+
+
+def has_vector_of(encoder: Encoder, picture_field: str) -> Q:
+    vectors = Vector.objects.filter(encoder_version=encoder.version)
+    return Q(Exists(vectors.filter(picture=OuterRef(picture_field))))
+
+
+def _count_stranded(views: QuerySet[Tile], name: str) -> int:
+    """Chips that have neither a file nor this encoder's vector, nor another in their place."""
+    usable = Q(picture__is_kept=True) | has_vector_of(find_encoder(name), "picture")
+    tiles = views.filter(parcel__retirement="")
+    others = Tile.objects.filter(
+        usable, parcel=OuterRef("parcel"), ground_metres=OuterRef("ground_metres")
+    )
+    count = tiles.filter(~usable, ~Exists(others), picture__is_kept=False).count()
+    if count and count > MOST_STRANDED * tiles.count():
+        raise InputError(
+            f"{count:,} chips were fetched with --vectors-only, so there are no files for {name} "
+            f"to encode. Repeat that fetch_tiles command with --encoder {name}, or keep to the "
+            "encoder that it used."
+        )
+    return count

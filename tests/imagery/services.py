@@ -1,0 +1,138 @@
+"""A local server that shows one sheet as ArcGIS, a WMS and tiles do, with their quirks."""
+
+import json
+import re
+import threading
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qsl, urlsplit
+
+from PIL import Image, ImageDraw
+
+from tests.imagery.ground import render
+from tests.imagery.photos import saved
+
+HALF_WORLD = 20_037_508.342789244
+IMAGE_SERVER = "/arcgis/rest/services/Ortho/ImageServer"
+CAPABILITIES = """<{root} version="{version}" {namespace}>
+<Service><MaxWidth>600</MaxWidth></Service>
+<Capability><Request><GetMap><Format>image/png</Format></GetMap></Request>
+<Layer><{tag}>{system}</{tag}><Layer><Name>ortho</Name></Layer><Layer><Name>roads</Name></Layer>
+</Layer></Capability></{root}>"""
+
+
+def wms_exception(code, text):
+    return (
+        f'<ServiceExceptionReport><ServiceException code="{code}">{text}</ServiceException>'
+        "</ServiceExceptionReport>"
+    ).encode()
+
+
+def placeholder():
+    tile = Image.new("RGB", (256, 256), (204, 204, 204))
+    pen = ImageDraw.Draw(tile)
+    pen.text((20, 150), "Map data not\nyet available", "white", font_size=30)
+    pen.rectangle((90, 30, 170, 110), (90, 90, 90))
+    return saved(tile, quality=75)
+
+
+class Imagery:
+    """`fault` sees each request for a picture first, and may answer in its place."""
+
+    def __init__(self, sheet):
+        self.sheet, self.pictures, self.fault = sheet, [], lambda path, query: None
+        self.finest_zoom, self.beyond = 19, (404, b"")
+
+    def respond(self, path, query):
+        if path.endswith(("Server", "/query")):
+            return self._arcgis_json(path, query)
+        if query.get("request") == "GetCapabilities":
+            return self._capabilities(*path.split("/")[2:])
+        self.pictures.append((path, query))
+        draw = self._export if "/export" in path else self._map if "/wms" in path else self._tile
+        return self.fault(path, query) or draw(path, query)
+
+    def _arcgis_json(self, path, query):
+        if query.get("f") != "json":
+            return b"<html>ArcGIS REST Services Directory</html>"
+        about = {
+            "maxImageWidth": 15000,
+            "maxImageHeight": 600,
+            "bandCount": 4,
+            "pixelSizeX": 0.15,
+            "spatialReference": {"wkid": 102100},
+            "fields": [{"name": "acquisition_date", "type": "esriFieldTypeDate"}],
+        }
+        flights = {"features": [{"attributes": {"acquisition_date": 1599004800000}}]}
+        return json.dumps(flights if path.endswith("query") else about).encode()
+
+    def _export(self, path, query):
+        width, height = map(int, query.get("size", "400,400").split(","))
+        if height > 600 or query["f"] != "image" or query["bboxsr"] != query["imagesr"]:
+            return b'{"error": {"code": 400, "message": "Invalid or missing input parameters."}}'
+        picture = self._render(f"EPSG:{query['imagesr']}", query["bbox"], width, height)
+        if query["format"] == "jpgpng" and picture.getextrema()[3][0] == 255:
+            return saved(picture.convert("RGB"), quality=90)
+        return saved(picture, "PNG", compress_level=1)
+
+    def _capabilities(self, version, system):
+        is_new = version == "1.3.0"
+        return CAPABILITIES.format(
+            root="WMS_Capabilities" if is_new else "WMT_MS_Capabilities",
+            namespace='xmlns="http://www.opengis.net/wms"' * is_new,
+            tag="CRS" if is_new else "SRS",
+            version=version,
+            system=f"EPSG:{system}",
+        ).encode()
+
+    def _map(self, path, query):
+        version, system = path.split("/")[2:]
+        if query.get("crs" if version == "1.3.0" else "srs") != f"EPSG:{system}":
+            return wms_exception("InvalidCRS", "The system is not offered.")
+        if query["layers"] != "ortho" or "styles" not in query or int(query["width"]) > 600:
+            return wms_exception("LayerNotDefined", "There is no such layer.")
+        box = query["bbox"].split(",")
+        box = [box[n] for n in (1, 0, 3, 2)] if (version, system) == ("1.3.0", "4326") else box
+        size = int(query["width"]), int(query["height"])
+        return saved(self._render(f"EPSG:{system}", ",".join(box), *size), "PNG", compress_level=1)
+
+    def _tile(self, path, query):
+        zoom, column, row = map(int, re.findall(r"\d+", path)[-3:])
+        row = 2**zoom - 1 - row if path.startswith("/tms") else row
+        side = 2 * HALF_WORLD / 2**zoom
+        west, north = column * side - HALF_WORLD, HALF_WORLD - row * side
+        tile = render(self.sheet, "EPSG:3857", (west, north - side, west + side, north), 256, 256)
+        if zoom > self.finest_zoom or not tile.getbbox():
+            return self.beyond
+        return saved(tile.convert("RGB"), quality=90)
+
+    def _render(self, crs, box, width, height):
+        return render(self.sheet, crs, [float(edge) for edge in box.split(",")], width, height)
+
+
+@contextmanager
+def serving(sheet):
+    imagery = Imagery(sheet)
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            address = urlsplit(self.path)
+            query = {name.lower(): value for name, value in parse_qsl(address.query, True)}
+            answer = imagery.respond(address.path, query | {"login": self.headers["Authorization"]})
+            status, body = answer if isinstance(answer, tuple) else (200, answer)
+            self.send_response(status)
+            if status == 429:
+                self.send_header("Retry-After", "0")
+            self.end_headers()
+            self.wfile.write(body)
+
+        def log_message(self, *args):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        imagery.url = f"http://127.0.0.1:{server.server_port}"
+        try:
+            yield imagery
+        finally:
+            server.shutdown()
