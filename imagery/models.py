@@ -31,6 +31,9 @@ class Picture(models.Model):
 class View(models.Model):
     """A picture of a parcel."""
 
+    # Those that a page can show.
+    SHOWABLE = models.Q(picture__is_kept=True)
+
     parcel = models.ForeignKey(Parcel, models.PROTECT, related_name="%(class)ss", db_index=False)
     picture = models.ForeignKey(Picture, models.PROTECT, related_name="%(class)ss")
     taken = models.DateField(null=True, blank=True)
@@ -63,6 +66,8 @@ class Photo(View):
 
 class Tile(View):
     """An aerial chip."""
+
+    SHOWABLE = View.SHOWABLE & models.Q(is_replaced=False)
 
     ground_metres = models.FloatField(null=True, blank=True)
     origin = models.TextField(

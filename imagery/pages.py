@@ -24,7 +24,7 @@ class _FilesField(forms.FileField):
 
 
 class PhotosForm(forms.Form):
-    files = _FilesField(
+    photos = _FilesField(
         label="Photos or zips",
         allow_empty_file=True,
         widget=_ManyFiles({"data-most": settings.DATA_UPLOAD_MAX_NUMBER_FILES - 1}),

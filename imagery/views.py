@@ -4,7 +4,7 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import OpenApiResponse, extend_schema
+from drf_spectacular.utils import OpenApiResponse, extend_schema, extend_schema_field
 from rest_framework import serializers
 from rest_framework.exceptions import APIException
 from rest_framework.parsers import MultiPartParser
@@ -21,8 +21,13 @@ DEEPEST_ZOOM = 24
 _CACHED = {"Cache-Control": "private, max-age=3600"}
 
 
+@extend_schema_field(OpenApiTypes.BINARY)
+class UploadField(serializers.FileField):
+    """The schema would otherwise describe a file by its address."""
+
+
 class NewPhotoSerializer(serializers.Serializer):
-    file = serializers.FileField(help_text="JPEG, HEIC, PNG, WebP, AVIF, TIFF or BMP, to 100 MB.")
+    file = UploadField(help_text="JPEG, HEIC, PNG, WebP, AVIF, TIFF or BMP, to 100 MB.")
     taken = serializers.DateField(required=False, help_text="Without it, the camera's date holds.")
 
 
@@ -32,7 +37,7 @@ class StoredPhotoSerializer(serializers.Serializer):
 
 
 class ImageryUnavailable(APIException):
-    status_code, default_code = 502, "imagery_unavailable"
+    status_code = 502
 
 
 class PictureView(JurisdictionFileView):
@@ -89,7 +94,9 @@ class OrthophotoTile(JurisdictionFileView):
         responses={
             (200, "image/webp"): OpenApiTypes.BINARY,
             204: OpenApiResponse(description="There is no imagery here, or at this zoom."),
-            502: OpenApiResponse(OpenApiTypes.OBJECT, "Its files or its service cannot be read."),
+            (502, "application/json"): OpenApiResponse(
+                OpenApiTypes.OBJECT, "Its files or its service cannot be read."
+            ),
         },
     )
     def get(self, request: Request, slug: str, z: int, x: int, y: int) -> HttpResponse:

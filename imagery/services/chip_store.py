@@ -53,10 +53,8 @@ class ChipStore:
         # Starting anywhere, a second run gets past a district at which the service fails.
         for start in np.roll(starts, secrets.randbelow(len(starts))):
             page = parcels.iloc[order[start : start + PAGE]]
-            places = list(
-                zip(*(page[n].tolist() for n in ("id", "longitude", "latitude")), strict=True)
-            )
-            chips = [self._chip(*place, scale) for scale in self.scales for place in places]
+            places = page[["id", "longitude", "latitude"]].astype(object).to_numpy().tolist()
+            chips = [self._chip(scale, *place) for scale in self.scales for place in places]
             done = {} if again else self._stored(page["id"].tolist())
             dates = [done[c.parcel, c.origin] for c in chips if (c.parcel, c.origin) in done]
             self.counts.update(unchanged=len(dates), undated=dates.count(None))
@@ -90,7 +88,7 @@ class ChipStore:
                 store_vectors(encoder=self.encoder, digests=digests, vectors=vectors)
         self.counts.update(undated=dates.count(None))
 
-    def _chip(self, parcel: int, longitude: float, latitude: float, scale: Scale) -> Chip:
+    def _chip(self, scale: Scale, parcel: int, longitude: float, latitude: float) -> Chip:
         shape = longitude, latitude, float(scale.width_at(latitude)), scale.pixels
         origin = hashlib.sha256(repr((self.source.identity, shape)).encode()).hexdigest()[:16]
         return Chip(parcel, *shape, origin, self.taken)

@@ -1,6 +1,6 @@
 """Cuts each parcel's aerial chips from an orthophoto or a service."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from datetime import date
@@ -110,7 +110,7 @@ def fetch_tiles(
 
 def _cut(
     store: ChipStore, parcels: pd.DataFrame, workers: int, again: bool, gaps: _Gaps
-) -> Iterator[Chip]:
+) -> Generator[Chip, None, None]:
     """The chips that show something. The others are noted in `gaps`."""
     with stage("Cutting chips", len(parcels) * len(store.scales)) as advance:
 

@@ -47,18 +47,18 @@ def add_photo(
 def upload_photos(
     *,
     jurisdiction: Jurisdiction,
-    files: Sequence[UploadedFile],
+    photos: Sequence[UploadedFile],
     manifest: UploadedFile | None,
     user: Any,
 ) -> Summary:
     """Photos and zips of them, matched as `import_photos` matches a folder."""
-    if sum(file.size or 0 for file in files) > MAX_UPLOAD_BYTES:
+    if sum(file.size or 0 for file in photos) > MAX_UPLOAD_BYTES:
         raise InputError(
             f"The upload is over {MAX_UPLOAD_BYTES // 2**30} GB. Use the import_photos command."
         )
     with tempfile.TemporaryDirectory() as folder:
         kept = [
-            (file.name or "", _keep(file, Path(folder, str(n)))) for n, file in enumerate(files)
+            (file.name or "", _keep(file, Path(folder, str(n)))) for n, file in enumerate(photos)
         ]
         suffix = slugify(Path(manifest.name or "").suffix)[:20] if manifest else ""
         return import_photos(

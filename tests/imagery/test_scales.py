@@ -1,5 +1,7 @@
 """Several scales, and chips whose files are not kept."""
 
+from importlib import import_module
+
 import numpy as np
 import pytest
 from django.core.files.storage import default_storage
@@ -12,10 +14,12 @@ from imagery.models import Picture, Tile, Vector
 from imagery.services.vectors import load_pictures, pinned_encoder
 from parcels.models import Jurisdiction
 from parcels.services.frames import parcel_keys
+from parcelsight.database.frames import execute
 from parcelsight.errors import InputError
 from tests.helpers import run
 from tests.imagery.ground import textured, write_sheet
 from tests.imagery.photos import OTHER_ENCODER, SMALL_ENCODER
+from valuation.models import PriceModelRecord
 
 
 def rows(encoder, *ids, only=False):
@@ -44,6 +48,21 @@ def test_scales_stand_side_by_side_and_a_pinned_layout_ignores_new_ones(street, 
     assert (
         load_pictures(Jurisdiction.objects.get(), "aerial", f"{SMALL_ENCODER} at 60,99 m") is None
     )
+
+
+def test_a_model_from_before_scales_goes_on_reading_the_mean_of_its_chips(street, sheet):
+    run("fetch_tiles", sheet, "--metres=45", "--metres=60")
+    mean = np.mean(np.split(rows(SMALL_ENCODER, "p2"), 2, axis=1), axis=0)
+    model = PriceModelRecord.objects.create(
+        jurisdiction=Jurisdiction.objects.get(),
+        settings={"encoders": {"aerial": SMALL_ENCODER}},
+        seed=0,
+        scores={},
+    )
+    execute(import_module("valuation.migrations.0005_pin_chip_scales").PIN)
+    run("fetch_tiles", sheet, "--scale=roof")
+    model.refresh_from_db()
+    np.testing.assert_allclose(rows(model.settings["encoders"]["aerial"], "p2"), mean, atol=1e-5)
 
 
 @given(st.sets(st.just(0) | st.floats(1, 2000), min_size=1, max_size=12))

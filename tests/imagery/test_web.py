@@ -52,7 +52,7 @@ def test_the_page_takes_photos_zips_and_a_manifest(street):
         ("image.jpg", photo_from(*beside(905, 0), 4)),
         ("p2.jpg", b""),
     ]
-    page = analyst.post(PAGE, {"files": [SimpleUploadedFile(*file) for file in files]})
+    page = analyst.post(PAGE, {"photos": [SimpleUploadedFile(*file) for file in files]})
     assert sorted(Photo.objects.values_list("parcel__account", flat=True)) == [
         "outside", "p0", "p0", "p1",
     ]  # fmt: skip
@@ -61,9 +61,9 @@ def test_the_page_takes_photos_zips_and_a_manifest(street):
     assert b"p2.jpg" in listed.getvalue()
 
     manifest = SimpleUploadedFile("list.csv", b"file,id,grade\n<b>.jpg,p3,C\n")
-    analyst.post(PAGE, {"files": SimpleUploadedFile(*files[2]), "manifest": manifest})
+    analyst.post(PAGE, {"photos": SimpleUploadedFile(*files[2]), "manifest": manifest})
     assert Photo.objects.get(parcel__account="p3").grade == "C"
-    assert "no pictures" in analyst.post(PAGE, {"files": SimpleUploadedFile("a.txt", b"a")}).text
+    assert "no pictures" in analyst.post(PAGE, {"photos": SimpleUploadedFile("a.txt", b"a")}).text
     assert client_with(Role.VIEWER, "default", "viewer").get(PAGE).status_code == 403
 
 
@@ -98,4 +98,5 @@ def test_an_orthophoto_that_is_gone_gives_a_clear_answer(street, sheet):
     sheet.unlink()
     url = reverse("orthophoto_tile", args=["default", *tile_of(*CENTRE, 18).split("/")])
     answer = token_client("default").get(url)
-    assert (answer.status_code, answer.json()["code"]) == (502, "imagery_unavailable")
+    assert answer.status_code == 502
+    assert "ortho.tif cannot be read" in answer.json()["detail"]

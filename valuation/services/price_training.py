@@ -161,7 +161,7 @@ def _figures(trained: Trained) -> list[str]:
 
 
 def _illustrated(kind: str, sale: pd.Series) -> tuple[bytes, str] | None:
-    views = VIEWS[kind].objects.filter(parcel=sale["parcel"], picture__is_kept=True)
+    views = VIEWS[kind].objects.filter(VIEWS[kind].SHOWABLE, parcel=sale["parcel"])
     view = views.select_related("picture").order_by("taken", "id").last()
     if view is None:
         return None

@@ -5,6 +5,3 @@ chooser.addEventListener("change", () => {
   chooser.setCustomValidity(isTooMany ? `Choose up to ${chooser.dataset.most} files, or zip them.` : "");
   chooser.reportValidity();
 });
-chooser.form.addEventListener("submit", () => {
-  document.getElementById("working").hidden = false;
-});
