@@ -49,9 +49,9 @@ class ChipStore:
     def wanted(self, parcels: pd.DataFrame, again: bool) -> Iterator[list[Chip]]:
         """The chips that are not yet stored, for a page of neighbouring parcels at a time."""
         order = neighbourly_order(parcels["longitude"], parcels["latitude"])
-        starts = range(0, len(order), PAGE)
         # Starting anywhere, a second run gets past a district at which the service fails.
-        for start in np.roll(starts, secrets.randbelow(len(starts))):
+        order = np.roll(order, secrets.randbelow(len(order)))
+        for start in range(0, len(order), PAGE):
             page = parcels.iloc[order[start : start + PAGE]]
             places = page[["id", "longitude", "latitude"]].astype(object).to_numpy().tolist()
             chips = [self._chip(scale, *place) for scale in self.scales for place in places]

@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from imagery.core.aerial.scales import DEFAULT_PIXELS, Scale, check_scales
 from imagery.core.albums import Album, open_album
 from imagery.core.matching import match_by_manifest, match_by_name
 from imagery.core.pictures import inspect_picture
@@ -65,11 +66,20 @@ def import_photos(
     }
 
 
-def import_tiles(*, jurisdiction: Jurisdiction, folder: Path, taken: date | None = None) -> Summary:
+def import_tiles(
+    *,
+    jurisdiction: Jurisdiction,
+    folder: Path,
+    taken: date | None = None,
+    metres: float | None = None,
+) -> Summary:
+    if metres is not None:
+        check_scales([Scale(DEFAULT_PIXELS, metres)], latitude=0)
     album, keys = open_album(folder), parcel_keys(jurisdiction)
     matches = match_by_name(list(album.readers), keys.index.to_series())
     read, account = _read_files(jurisdiction, album, matches, keys)
     tiles = read[["parcel_id", *FILE_COLUMNS, "source"]].assign(taken=taken)
+    tiles = tiles.assign(ground_metres=metres) if metres else tiles
     return {
         "jurisdiction": jurisdiction.slug,
         "read": len(read) + account["skipped"],

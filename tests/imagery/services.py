@@ -1,4 +1,4 @@
-"""A local server that shows one sheet as ArcGIS, a WMS and tiles do, with their quirks."""
+"""A local server that shows one sheet as a file store, ArcGIS, a WMS and tiles do."""
 
 import json
 import re
@@ -118,6 +118,9 @@ def serving(sheet):
         def do_GET(self):
             address = urlsplit(self.path)
             query = {name.lower(): value for name, value in parse_qsl(address.query, True)}
+            if address.path.endswith(".tif"):
+                self._send_range()
+                return
             answer = imagery.respond(address.path, query | {"login": self.headers["Authorization"]})
             status, body = answer if isinstance(answer, tuple) else (200, answer)
             self.send_response(status)
@@ -125,6 +128,18 @@ def serving(sheet):
                 self.send_header("Retry-After", "0")
             self.end_headers()
             self.wfile.write(body)
+
+        do_HEAD = do_GET
+
+        def _send_range(self):
+            whole = imagery.sheet.read_bytes()
+            first, last = map(int, re.findall(r"\d+", self.headers["Range"] or f"0-{len(whole)}"))
+            part = whole[first : last + 1]
+            self.send_response(206 if self.headers["Range"] else 200)
+            self.send_header("Content-Length", len(part))
+            self.send_header("Content-Range", f"bytes {first}-{first + len(part) - 1}/{len(whole)}")
+            self.end_headers()
+            self.wfile.write(part * (self.command == "GET"))
 
         def log_message(self, *args):
             pass

@@ -18,7 +18,7 @@ from parcelsight.database.frames import execute
 from parcelsight.errors import InputError
 from tests.helpers import run
 from tests.imagery.ground import textured, write_sheet
-from tests.imagery.photos import OTHER_ENCODER, SMALL_ENCODER
+from tests.imagery.photos import OTHER_ENCODER, SMALL_ENCODER, facade, saved
 from valuation.models import PriceModelRecord
 
 
@@ -48,6 +48,12 @@ def test_scales_stand_side_by_side_and_a_pinned_layout_ignores_new_ones(street, 
     assert (
         load_pictures(Jurisdiction.objects.get(), "aerial", f"{SMALL_ENCODER} at 60,99 m") is None
     )
+
+
+def test_ready_made_chips_of_stated_widths_are_scales_too(street, write):
+    for metres in (30, 200):
+        run("import_tiles", write(saved(facade(metres)), "p0.jpg"), f"--metres={metres}")
+    assert pinned_encoder(Jurisdiction.objects.get(), "aerial", "name") == "name at 30,200 m"
 
 
 def test_a_model_from_before_scales_goes_on_reading_the_mean_of_its_chips(street, sheet):

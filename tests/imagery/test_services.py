@@ -10,6 +10,7 @@ from PIL import Image
 from imagery.core.aerial import sources
 from imagery.core.aerial.blanks import is_placeholder
 from imagery.core.aerial.sources.addresses import KEY_VARIABLE, Address
+from imagery.core.aerial.sources.remote import FAILURES_IN_A_ROW
 from imagery.models import Background, Picture, Tile
 from parcels.core.sources import web
 from parcels.models import AuditEntry
@@ -21,6 +22,7 @@ from tests.imagery.services import IMAGE_SERVER, placeholder, serving, wms_excep
 
 TILES, WMS = "/xyz/{z}/{x}/{y}.jpg", "/wms/1.3.0/3857?layers=ortho"
 ADDRESSES = [
+    "/store/ortho.tif?sig=a%2Bb",
     IMAGE_SERVER,
     "/arcgis/rest/services/Ortho/MapServer",
     WMS,
@@ -119,13 +121,14 @@ def test_a_second_run_asks_only_for_what_failed(street, server):
 def test_an_outage_stops_the_run_and_keeps_what_was_cut(street, server, write):
     rows = "".join(f"far{n},{-73.9 + n / 100},40.72\n" for n in range(40))
     run("import_data", write(f"id,lon,lat\n{rows}"))
-    server.fault = lambda path, query: (
-        float(query["bbox"].split(",")[0]) > -8_228_000 and (503, b"")
-    )
+    ground = saved(Image.effect_noise((512, 512), 50))
+    server.fault = lambda path, query: ground if len(server.pictures) <= 6 else (503, b"")
     with pytest.raises(InputError, match="HTTP 503.*the same command resumes"):
         fetch(server.url + WMS, "--workers=1")
-    assert Tile.objects.count() == 6
-    assert len(server.pictures) < 20 * web.ATTEMPTS
+    assert len(server.pictures) == 6 + FAILURES_IN_A_ROW * web.ATTEMPTS
+    kept, server.fault = Tile.objects.count(), lambda path, query: ground
+    summary = fetch(server.url + WMS)
+    assert (summary["unchanged"], summary["added"]) == (kept, 47 - kept)
 
 
 def test_requests_are_spaced_by_the_rate(server, monkeypatch):

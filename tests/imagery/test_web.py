@@ -67,7 +67,7 @@ def test_the_page_takes_photos_zips_and_a_manifest(street):
     assert client_with(Role.VIEWER, "default", "viewer").get(PAGE).status_code == 403
 
 
-@pytest.mark.parametrize("address", [None, IMAGE_SERVER])
+@pytest.mark.parametrize("address", [None, IMAGE_SERVER, "/wms/1.1.1/4326?layers=ortho", "/a.tif"])
 def test_a_fetched_source_is_served_as_tiles(street, server, address):
     def url(*place, zoom=18):
         return reverse("orthophoto_tile", args=["default", *tile_of(*place, zoom).split("/")])

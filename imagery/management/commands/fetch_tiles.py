@@ -20,8 +20,8 @@ class Command(ParcelsightCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument(
             "source",
-            help="a GeoTIFF or a folder of them; the address of an ImageServer, a WMS or tiles "
-            "with {z}/{x}/{y}; or naip",
+            help="a GeoTIFF or a folder of them; the address of a COG, an ImageServer, a WMS or "
+            "tiles with {z}/{x}/{y}; or naip",
         )
         parser.add_argument("--taken", type=iso_date, metavar="DATE", help="the day of the flight")
         parser.add_argument("--layer", help="the layer of a WMS")

@@ -14,11 +14,17 @@ class Command(ParcelsightCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("folder", type=Path, help="a folder or a zip")
         parser.add_argument("--taken", type=iso_date, metavar="DATE", help="the day of the flight")
+        parser.add_argument(
+            "--metres", type=float, help="their width on the ground, to tell scales apart"
+        )
 
     def run(self, **options: Any) -> Summary:
         from imagery.services.folders import import_tiles
 
         jurisdiction = find_jurisdiction(options["jurisdiction"])
         return import_tiles(
-            jurisdiction=jurisdiction, folder=options["folder"], taken=options["taken"]
+            jurisdiction=jurisdiction,
+            folder=options["folder"],
+            taken=options["taken"],
+            metres=options["metres"],
         )

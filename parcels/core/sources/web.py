@@ -61,7 +61,7 @@ class Client:
         """`interpret` takes the status and the content, and raises `Trouble` if they are bad."""
         host = urlsplit(url).hostname
         for attempt in range(self.attempts):
-            self._wait_for_turn()
+            self.wait_for_turn()
             try:
                 return interpret(*self._send(f"{url}?{urlencode(query)}" if query else url, body))
             except Trouble as error:
@@ -99,7 +99,7 @@ class Client:
                 self._next_turn = max(self._next_turn, resume)
         return response.status, bytes(content)
 
-    def _wait_for_turn(self) -> None:
+    def wait_for_turn(self) -> None:
         with self._lock:
             now = time.monotonic()
             turn = max(self._next_turn, now)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from imagery.core.aerial.sources.arcgis import ArcGisService
 from imagery.core.aerial.sources.base import Access, Source
+from imagery.core.aerial.sources.cog import RemoteSheet
 from imagery.core.aerial.sources.files import Mosaic
 from imagery.core.aerial.sources.wms import WmsService
 from imagery.core.aerial.sources.xyz import TileService
@@ -18,6 +19,7 @@ PRESETS = {
 SOURCES: dict[str, Callable[[str, Access], Source]] = {
     r"(?!.*://)": Mosaic,
     r"https?://.*(\{|%7B)z(\}|%7D)": TileService,
+    r"https?://[^?]+\.tiff?(\?|$)": RemoteSheet,
     r"https?://[^?]+/(Image|Map)Server(/export(Image)?)?/?(\?|$)": ArcGisService,
     r"https?://": WmsService,
 }

@@ -37,6 +37,7 @@ class Address:
         odd_folders = _odd_folders(parts.path)
         url, key = f"{parts.scheme}://{self.host}{parts.path}", _key(given)
 
+        self.whole = parts.geturl().replace("{key}", quote(key, safe=""))
         self.url = url.replace("{key}", quote(key, safe=""))
         self.query = {name: value.replace("{key}", key) for name, value in query.items()}
         self.headers = urllib3.make_headers(basic_auth=unquote(login)) if login else {}

@@ -7,7 +7,7 @@ from typing import Any
 
 from imagery.core.aerial.mercator import TILE_PIXELS, to_world, zoom_for
 from imagery.core.aerial.sources.base import COARSEST_ZOOM, Access
-from imagery.core.aerial.sources.pyramid import Pyramid
+from imagery.core.aerial.sources.pyramid import Pyramid, block_within
 from parcels.core.sources.web import read_json
 from parcelsight.errors import InputError
 
@@ -21,37 +21,45 @@ class ArcGisService(Pyramid):
     def __init__(self, given: str, access: Access) -> None:
         super().__init__(given, access)
         self.url = re.sub(r"(?i)(/export(Image)?)?/*$", "", self.where.url)
-        about = self._ask("")
-        self.fit_blocks(about.get("maxImageWidth"), about.get("maxImageHeight"))
-        system = about.get("spatialReference") or {}
-        if system.get("wkid") in (MERCATOR, 102100) and (about.get("pixelSizeX") or 0) > 0:
-            self.zooms = (COARSEST_ZOOM, zoom_for(about["pixelSizeX"], latitude=0))
-
-        self.options: dict[str, Any] = {"format": "png32", "transparent": "true"}
-        self.operation = "export"
-        if self.url.lower().endswith("imageserver"):
-            # This gives JPEG, except where some of the picture is transparent.
-            self.operation, self.options = "exportImage", {"format": "jpgpng"}
-            if (about.get("bandCount") or 0) > 3 and not self.where.parameter("renderingrule"):
-                self.options["bandIds"] = self.where.parameter("bandids") or "0,1,2"
-        dates = [f["name"] for f in about.get("fields") or [] if f["type"] == "esriFieldTypeDate"]
-        self.date_field = next(filter(_DATE_FIELD.search, dates), None)
+        self.is_image_server = self.url.lower().endswith("imageserver")
+        self.survey = access.survey or self._survey()
+        self.block_pixels, self.date_field = self.survey["block"], self.survey["date_field"]
+        self.zooms = (COARSEST_ZOOM, self.survey["finest_zoom"])
         self._date_of_block = lru_cache(1024)(self._ask_date)
 
     def request(self, zoom: int, column: int, row: int) -> tuple[str, dict[str, object]]:
-        return f"{self.url}/{self.operation}", self.where.query_with(
+        operation = "exportImage" if self.is_image_server else "export"
+        return f"{self.url}/{operation}", self.where.query_with(
             bbox=self.mercator_box(zoom, column, row),
             bboxSR=MERCATOR,
             imageSR=MERCATOR,
             size=f"{self.block_pixels},{self.block_pixels}",
             f="image",
-            **self.options,
+            **self.survey["options"],
         )
 
     def date_at(self, longitude: float, latitude: float) -> date | None:
         blocks = TILE_PIXELS * 2**DATE_ZOOM // self.block_pixels
         column, row = (int(share * blocks) for share in to_world(longitude, latitude))
         return self._date_of_block(column, row) if self.date_field else None
+
+    def _survey(self) -> dict[str, Any]:
+        about = self._ask("")
+        options = {"format": "png32", "transparent": "true"}
+        if self.is_image_server:
+            # This gives JPEG, except where some of the picture is transparent.
+            options = {"format": "jpgpng"}
+            if (about.get("bandCount") or 0) > 3 and not self.where.parameter("renderingrule"):
+                options["bandIds"] = self.where.parameter("bandids") or "0,1,2"
+        is_mercator = (about.get("spatialReference") or {}).get("wkid") in (MERCATOR, 102100)
+        pixel = about.get("pixelSizeX") if is_mercator else None
+        dates = [f["name"] for f in about.get("fields") or [] if f["type"] == "esriFieldTypeDate"]
+        return {
+            "block": block_within(about.get("maxImageWidth"), about.get("maxImageHeight")),
+            "finest_zoom": zoom_for(pixel, latitude=0) if pixel else self.zooms[1],
+            "options": options,
+            "date_field": next(filter(_DATE_FIELD.search, dates), None),
+        }
 
     def _ask_date(self, column: int, row: int) -> date | None:
         """Unknown where several flights overlap, as the catalogue does not say which is shown."""
@@ -75,4 +83,7 @@ class ArcGisService(Pyramid):
 
     def _ask(self, operation: str, **parameters: object) -> dict[str, Any]:
         query = self.where.query_with(f="json", **parameters)
-        return self.client.fetch(self.url + operation, query, read_json)
+        answer = self.client.fetch(self.url + operation, query, read_json)
+        if not isinstance(answer, dict):
+            raise InputError(f"{self.name} does not answer as an ArcGIS service does.")
+        return answer

@@ -51,8 +51,20 @@ class Survey:
 
 class Mosaic(Source):
     def __init__(self, given: str, access: Access) -> None:
-        self.root, self.crs = Path(given).resolve(), access.crs
+        self.root = Path(given).resolve()
         self.name, self.address = Path(given).name or self.root.name, str(self.root)
+        self.load(access)
+
+    def stamps(self) -> dict[str, object]:
+        """For each sheet's path from the root, something that changes when the sheet does."""
+        stats = {path: (self.root / path).stat() for path in _find_sheets(self.root)}
+        return {path: (stat.st_size, stat.st_mtime_ns) for path, stat in stats.items()}
+
+    def open_sheet(self, path: str) -> Sheet:
+        return Sheet(self.root / path, (self.root / path).name, self.crs)
+
+    def load(self, access: Access) -> None:
+        self.crs = access.crs
         # Neighbouring chips read the same blocks, which GDAL keeps decoded.
         set_gdal_config("GDAL_CACHEMAX", MAP_CACHE_BYTES if access.is_for_map else CACHE_BYTES)
         self._of_thread = threading.local()
@@ -81,20 +93,19 @@ class Mosaic(Source):
     def _sheet(self, path: str) -> Sheet:
         """A county has more sheets than a process may hold open."""
         if not hasattr(self._of_thread, "open"):
-            self._of_thread.open = lru_cache(OPEN_FILES)(Sheet)
-        return self._of_thread.open(self.root / path, self.crs)
+            self._of_thread.open = lru_cache(OPEN_FILES)(self.open_sheet)
+        return self._of_thread.open(path)
 
     def _survey(self) -> Survey:
-        paths = _find_sheets(self.root)
+        stamps = self.stamps()
         entries = [
-            Entry(path, self._sheet(path).bounds(), _date_in((self.root / path).stem))
-            for path in track(paths, "Finding the sheets", len(paths))
+            Entry(path, self._sheet(path).bounds(), _date_in(self._sheet(path).name))
+            for path in track(stamps, "Finding the sheets", len(stamps))
         ]
         # Names that are dates only now and then are numbers on a grid.
         if not all(entry.taken for entry in entries):
             entries = [Entry(entry.path, entry.bounds, None) for entry in entries]
         entries.sort(key=lambda entry: entry.taken or date.min, reverse=True)
-        stamps = [(path, (s := (self.root / path).stat()).st_size, s.st_mtime_ns) for path in paths]
         identity = hashlib.sha256(repr((self.name, self.crs, stamps)).encode()).hexdigest()
         sampled = entries[:: -(-len(entries) // SAMPLED_SHEETS)]
         zooms = np.array([self._zooms(entry, len(entries)) for entry in sampled]).max(axis=0)

@@ -16,39 +16,26 @@ from PIL import Image
 from imagery.core.aerial.blanks import is_placeholder
 from imagery.core.aerial.frames import draw_frame, ground_width, pixel_window
 from imagery.core.aerial.mercator import EQUATOR_METRES, TILE_PIXELS, to_world, zoom_for
-from imagery.core.aerial.sources.addresses import Address
-from imagery.core.aerial.sources.base import Access, Source
+from imagery.core.aerial.sources.base import Access
+from imagery.core.aerial.sources.remote import FAILURE_SECONDS, Remote
 from imagery.core.pictures import opened
-from parcels.core.sources.web import GARBLED, Client, Trouble, read_json
+from parcels.core.sources.web import GARBLED, Trouble, read_json
 from parcelsight.errors import InputError
 
 LARGEST_BLOCK = 1024
 CACHE_BYTES, MAP_CACHE_BYTES = 384 * 2**20, 32 * 2**20
-FAILURES_IN_A_ROW = 8
-# How long a failure is remembered, so that the neighbours do not each run into it.
-FAILURE_SECONDS = 60
 _WMS_EXCEPTION = re.compile(r"<(?:\w+:)?ServiceException(\s[^>]*)?>(.*?)</", re.DOTALL)
 
 
-class Pyramid(Source):
+class Pyramid(Remote):
     """Subclasses give `request`."""
 
     block_pixels = TILE_PIXELS
     absent_statuses: tuple[int, ...] = (204,)
 
     def __init__(self, given: str, access: Access) -> None:
-        self.where, self.access = Address(given), access
-        self.name, self.address = self.where.host, self.where.without_keys
-        self.identity = f"{self.where.digest} {access.layer}"
-        self.may_need_key = self.where.may_hold_key
-        self.client = Client(
-            self.where.headers,
-            self.where.secrets,
-            access.rate,
-            is_patient=not access.is_for_map,
-        )
+        super().__init__(given, access)
         self._lock = threading.Lock()
-        self._failures, self._last_failure = 0, (0.0, "")
 
     def request(self, zoom: int, column: int, row: int) -> tuple[str, Mapping[str, Any]]:
         """The address and the query of one block."""
@@ -68,7 +55,7 @@ class Pyramid(Source):
         return draw_frame(patch, corners - low, pixels)
 
     def block(self, zoom: int, column: int, row: int) -> Image.Image | None:
-        """Fetched once, also when several threads want it at the same time."""
+        """Fetched once, however many threads want it. A failure is remembered for a while."""
         with self._lock:
             slot, now = self._slots(zoom, column, row), time.monotonic()
             is_first = not slot or (slot["failed"] and now > slot["failed"] + FAILURE_SECONDS)
@@ -82,17 +69,6 @@ class Pyramid(Source):
                 slot["failed"] = time.monotonic()
                 answer.set_exception(error)
         return answer.result()
-
-    @property
-    def outage(self) -> str | None:
-        when, why = self._last_failure
-        is_down = self._failures >= FAILURES_IN_A_ROW and time.monotonic() < when + FAILURE_SECONDS
-        return why if is_down else None
-
-    def fit_blocks(self, *limits: int | None) -> None:
-        """Makes blocks as large as the service's limits allow."""
-        most = min([LARGEST_BLOCK, *filter(None, limits)])
-        self.block_pixels = 2 ** (max(most, 64).bit_length() - 1)
 
     def box(self, zoom: int, column: int, row: int) -> np.ndarray:
         """A block's west, south, east and north as shares of the world."""
@@ -109,14 +85,8 @@ class Pyramid(Source):
         return lru_cache(size // (4 * self.block_pixels**2))(lambda *place: {})
 
     def _fetch(self, zoom: int, column: int, row: int) -> Image.Image | None:
-        if self.outage:
-            raise InputError(self.outage)
-        try:
+        with self.asking():
             block = self.client.fetch(*self.request(zoom, column, row), self._read_picture)
-        except InputError as error:
-            self._failures, self._last_failure = self._failures + 1, (time.monotonic(), str(error))
-            raise
-        self._failures = 0
         return None if block is None or is_placeholder(block) else block
 
     def _read_picture(self, status: int, content: bytes) -> Image.Image | None:
@@ -129,6 +99,11 @@ class Pyramid(Source):
                     raise Trouble(400, f"it sent {picture.width} by {picture.height} pixels")
                 return _opaque_or_clear(picture).resize((self.block_pixels, self.block_pixels))
         raise complaint(status, content)
+
+
+def block_within(*limits: int | None) -> int:
+    """The largest side of a block that a service's limits allow."""
+    return 2 ** (max(min([LARGEST_BLOCK, *filter(None, limits)]), 64).bit_length() - 1)
 
 
 def complaint(status: int, content: bytes) -> Trouble:

@@ -33,12 +33,13 @@ for _category in (NodataShadowWarning, NotGeoreferencedWarning):
 class Sheet:
     """Belongs to one thread, as its open file does."""
 
-    def __init__(self, path: Path, crs: str | None) -> None:
-        self.name = path.name
+    def __init__(self, location: Path | str, name: str, crs: str | None) -> None:
+        self.name, driver = name, DRIVERS.get(Path(name).suffix.lower(), "GTiff")
         try:
-            self.file = rasterio.open(path, driver=DRIVERS.get(path.suffix.lower(), "GTiff"))
-        except RasterioError as error:
-            raise InputError(f"{self.name} cannot be read as a GeoTIFF.") from error
+            self.file = rasterio.open(location, driver=driver)
+        except RasterioError:
+            # GDAL's own message would quote an address with its key.
+            raise InputError(f"{self.name} cannot be read as a GeoTIFF.") from None
         if self.file.transform.is_identity:
             raise InputError(
                 f"{self.name} does not say where it lies. Export it with its coordinate system."
@@ -91,8 +92,8 @@ class Sheet:
             valid = np.isfinite(bands).all(axis=0)
             if self._has_mask:
                 valid &= self.file.read_masks(self.bands, window=window, out_shape=shape).any(0)
-        except RasterioError as error:
-            raise InputError(f"{self.name} is cut off or damaged.") from error
+        except RasterioError:
+            raise InputError(f"{self.name} is cut off or damaged.") from None
         return bands, valid
 
     def _to_rgb(self, bands: np.ndarray, levels: Sequence[float]) -> np.ndarray:

@@ -1,11 +1,12 @@
 """A layer of a Web Map Service, in version 1.1.1 or 1.3.0."""
 
 from collections.abc import Iterator
+from typing import Any
 from xml.etree import ElementTree
 
 from imagery.core.aerial.mercator import to_degrees
 from imagery.core.aerial.sources.base import Access
-from imagery.core.aerial.sources.pyramid import Pyramid, complaint
+from imagery.core.aerial.sources.pyramid import Pyramid, block_within, complaint
 from parcels.core.text import listing
 from parcelsight.errors import InputError
 
@@ -18,52 +19,58 @@ FORMATS = ("image/vnd.jpeg-png", "image/png", "image/jpeg")
 class WmsService(Pyramid):
     def __init__(self, given: str, access: Access) -> None:
         super().__init__(given, access)
-        where = self.where
-        layer = access.layer or where.parameter("layers")
-        self.version = where.parameter("version") or "1.3.0"
-        ask = self._query(REQUEST="GetCapabilities", LAYERS=None, BBOX=None, FORMAT=None)
-        offer = self.client.fetch(where.url, ask, _read_capabilities)
-        if offer is None and not layer:
-            raise InputError(
-                f"{self.name} is not an ImageServer, a tile address with {{z}}/{{x}}/{{y}} or a "
-                "WMS that lists its layers. Download a GeoTIFF first, or add --layer for a WMS."
-            )
-        # Some proxies pass on nothing but GetMap.
-        offer = ElementTree.Element("none") if offer is None else offer
-        self.version = offer.get("version", self.version)
-        layers = dict(_layers(offer.iterfind("{*}Capability/{*}Layer"), set()))
-        self.layer = self._choose_layer(layer, layers)
-        named = where.parameter("crs") or where.parameter("srs") or ""
-        self.system = self._choose_system(named.upper(), layers.get(self.layer.split(",")[0]))
-        formats = [each.text for each in offer.iterfind(".//{*}GetMap/{*}Format")]
-        usual = next((each for each in FORMATS if each in formats), "image/png")
-        self.format = where.parameter("format") or usual
-        limits = (offer.findtext(f".//{{*}}Max{side}", "").strip() for side in ("Width", "Height"))
-        self.fit_blocks(*(int(limit) for limit in limits if limit.isdecimal()))
+        self.survey = access.survey or self._survey(access.layer or self.where.parameter("layers"))
+        self.block_pixels = self.survey["block"]
 
     def request(self, zoom: int, column: int, row: int) -> tuple[str, dict[str, object]]:
-        is_new = self.version >= "1.3"
-        box = self.mercator_box(zoom, column, row)
-        if self.system not in MERCATOR_SYSTEMS:
+        version, system, format = (self.survey[name] for name in ("version", "system", "format"))
+        is_new, box = version >= "1.3", self.mercator_box(zoom, column, row)
+        if system not in MERCATOR_SYSTEMS:
             corners = map(to_degrees, *self.box(zoom, column, row).reshape(2, 2).T)
             # Version 1.3.0 follows the EPSG, which puts latitude first.
-            order = -1 if is_new and self.system.startswith("EPSG") else 1
+            order = -1 if is_new and system.startswith("EPSG") else 1
             box = ",".join(f"{angle:.10f}" for corner in corners for angle in corner[::order])
-        return self.where.url, self._query(
+        return self.where.url, self.where.query_with(
+            SERVICE="WMS",
+            VERSION=version,
             REQUEST="GetMap",
-            LAYERS=self.layer,
+            LAYERS=self.survey["layer"],
             STYLES=self.where.parameter("styles") or "",
-            CRS=self.system if is_new else None,
-            SRS=None if is_new else self.system,
+            CRS=system if is_new else None,
+            SRS=None if is_new else system,
             BBOX=box,
             WIDTH=self.block_pixels,
             HEIGHT=self.block_pixels,
-            FORMAT=self.format,
-            TRANSPARENT="FALSE" if self.format == "image/jpeg" else "TRUE",
+            FORMAT=format,
+            TRANSPARENT="FALSE" if format == "image/jpeg" else "TRUE",
         )
 
-    def _query(self, **parameters: object) -> dict[str, object]:
-        return self.where.query_with(SERVICE="WMS", VERSION=self.version, **parameters)
+    def _survey(self, layer: str | None) -> dict[str, Any]:
+        given = self.where.parameter
+        version = given("version") or "1.3.0"
+        query = self.where.query_with(
+            SERVICE="WMS", VERSION=version, REQUEST="GetCapabilities", FORMAT=None
+        )
+        offer = self.client.fetch(self.where.url, query, _read_capabilities)
+        if offer is None and not layer:
+            raise InputError(
+                f"That address at {self.name} is not a GeoTIFF, an ImageServer, tiles with "
+                "{z}/{x}/{y} or a WMS that lists its layers. For a WMS, add --layer."
+            )
+        # Some proxies pass on nothing but GetMap.
+        offer = ElementTree.Element("none") if offer is None else offer
+        layers = dict(_layers(offer.iterfind("{*}Capability/{*}Layer"), set()))
+        layer = self._choose_layer(layer, layers)
+        named = (given("crs") or given("srs") or "").upper()
+        formats = [each.text for each in offer.iterfind(".//{*}GetMap/{*}Format")]
+        limits = (offer.findtext(f".//{{*}}Max{side}", "").strip() for side in ("Width", "Height"))
+        return {
+            "version": offer.get("version", version),
+            "layer": layer,
+            "system": self._choose_system(named, layers.get(layer.split(",")[0])),
+            "format": given("format") or next((f for f in FORMATS if f in formats), "image/png"),
+            "block": block_within(*(int(limit) for limit in limits if limit.isdecimal())),
+        }
 
     def _choose_layer(self, wanted: str | None, layers: dict[str, set[str]]) -> str:
         if wanted is None and len(layers) == 1:
@@ -81,7 +88,7 @@ class WmsService(Pyramid):
             if not offered or system in offered:
                 return system
         raise InputError(
-            f"{self.name} offers {self.layer} neither in web Mercator nor in degrees. Export it "
+            f"{self.name} offers the layer neither in web Mercator nor in degrees. Export it "
             "as GeoTIFFs instead."
         )
 

@@ -1,0 +1,45 @@
+"""The base of sources that are reached over the network."""
+
+import math
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from imagery.core.aerial.sources.addresses import Address
+from imagery.core.aerial.sources.base import Access, Source
+from parcels.core.sources.web import Client
+from parcelsight.errors import InputError
+
+FAILURES_IN_A_ROW = 8
+FAILURE_SECONDS = 60
+
+
+class Remote(Source):
+    def __init__(self, given: str, access: Access) -> None:
+        self.where, self.access = Address(given), access
+        self.name, self.address = self.where.host, self.where.without_keys
+        self.identity = f"{self.where.digest} {access.layer} {access.crs}"
+        self.may_need_key = self.where.may_hold_key
+        self.client = Client(
+            self.where.headers, self.where.secrets, access.rate, is_patient=not access.is_for_map
+        )
+        self._failures, self._down_until, self._why = 0, -math.inf, ""
+
+    @property
+    def outage(self) -> str | None:
+        return self._why if time.monotonic() < self._down_until else None
+
+    @contextmanager
+    def asking(self) -> Iterator[None]:
+        """After many failures in a row a run gives up, and the map tries again in a while."""
+        if why := self.outage:
+            raise InputError(why)
+        try:
+            yield
+        except InputError as error:
+            self._failures, self._why = self._failures + 1, str(error)
+            if self._failures >= FAILURES_IN_A_ROW:
+                pause = FAILURE_SECONDS if self.access.is_for_map else math.inf
+                self._down_until = time.monotonic() + pause
+            raise
+        self._failures = 0
