@@ -27,9 +27,11 @@ class Sales:
     def is_test(self, split: str) -> pd.Series:
         if split == "later":
             return self.dates > self.dates.quantile(0.8)
-        return self.ids.map(
-            lambda id: int(hashlib.sha256(id.encode()).hexdigest()[:8], 16) % 5 == 0
-        )
+        return self.ids.map(hash_of) % 5 == 0
+
+
+def hash_of(id: str) -> int:
+    return int(hashlib.sha256(id.encode()).hexdigest()[:8], 16)
 
 
 def read(name: str, **options: int) -> pd.DataFrame:
@@ -74,3 +76,18 @@ def lucas() -> Sales:
         ["price", "avalue", "sdate"],
         ("--crs=EPSG:2834",),
     )
+
+
+def socal_photos() -> pd.DataFrame:
+    """The photos that have a model-labelled `grade`, or are model-labelled as `ungradable`."""
+    photos = pd.read_csv(DATA / "socal/manifest.csv").rename(
+        columns={"file": "picture", "id": "parcel"}
+    )
+    photos["ungradable"] = photos["parcel"].isin(pd.read_csv(DATA / "socal/ungradable.csv")["id"])
+    photos["untouched"] = photos["parcel"].astype("str").map(hash_of) % 2 == 1
+    photos["label"] = pd.Index(list("ABC")).get_indexer(photos["grade"])
+    return photos[photos["grade"].notna() | photos["ungradable"]].reset_index(drop=True)
+
+
+def socal_photo(name: str) -> bytes:
+    return (DATA / "socal/photos" / name).read_bytes()

@@ -88,6 +88,7 @@ SECTIONS = [
     ("Map", "map", "VIEWER"),
     ("Data", "data", "VIEWER"),
     ("Sales", "sales", "VIEWER"),
+    ("Grading", "grading", "ANALYST"),
     ("Review", "review", "ANALYST"),
     ("Runs", "runs", "VIEWER"),
     ("Audit", "audit", "ANALYST"),

@@ -1,111 +1,141 @@
-"""Trains a grader in folds by building, and grades parcels with it."""
+"""Trains a grader of vectors in folds by building."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from condition.core.graders import GRADERS
-from condition.core.scores import score_grades
-from condition.core.splitting import buildings_of, split_by_building
+from condition.core.model import ConditionModel, directions
+from condition.core.readings import SUPPORT
+from condition.core.refusal import Gate
+from condition.core.scores import beats_guessing, score_grades
+from condition.core.splitting import split_by_building
+from condition.core.study import FEWEST_BUILDINGS, UNKNOWN, Study
 from imagery.core.vectors import Pictures
 from parcels.core.folds import FOLD_COUNT, UNSEEN, Folds
-from parcels.core.roles import CONDITIONS
-from parcelsight.errors import InputError, NotEnoughDataError
-from parcelsight.model_file import dump_model, load_model
-from parcelsight.parallel import side_by_side
+from parcelsight.errors import NotEnoughDataError
+from parcelsight.model_file import dump_model
 from parcelsight.progress import track
 from parcelsight.summary import Summary
 
-FEWEST_BUILDINGS = FOLD_COUNT
 # The share of graded photos that would themselves count as unlike the rest.
 ODD_SHARE = 0.01
+# A photo refused by this much teaches nothing, whatever grade it was given.
+CLEARLY_REFUSED = 1.5
+MOST_RECORDED = 5000
+FROM_PHOTOS, FROM_ROLL, FROM_TEXT = "the photos' grades", "the roll's grades", "text prompts"
 
 
 @dataclass
-class ConditionModel:
-    method: str
-    folds: Folds
-    # One for each fold, then the one fitted on every graded photo.
-    graders: list[bytes]
-    # The mean direction of the graded photos' vectors, and how far from it a photo may lie.
-    usual_view: np.ndarray
-    least_likeness: float
+class Graded:
+    """A trained model. `readings` and `labels` have a row for each photo that it was given."""
 
-    def likelihoods(self, photos: Pictures) -> np.ndarray:
-        """A photo of a building that helped to train is graded by the fold that never saw it."""
-        own = pd.Series(self.folds.of(photos.shown["parcel"]))
-        folds = own.groupby(buildings_of(photos.shown)).transform("max").to_numpy()
-        result = np.empty((len(folds), len(CONDITIONS)))
-        for fold in np.unique(folds):
-            grader = load_model(self.graders[fold], GRADERS[self.method])
-            result[folds == fold] = grader.likelihoods(photos.vectors[folds == fold])
-        return result
-
-    def grade_parcels(self, photos: Pictures) -> pd.DataFrame:
-        """By parcel, `predicted_condition` and `predicted_score` from its latest photos.
-
-        A photo unlike the graded ones, such as a room or a landscape, is passed over.
-        """
-        recent = photos.recent()
-        recent = recent.where(
-            pd.Series(_directions(recent) @ self.usual_view >= self.least_likeness)
-        )
-        means = (
-            pd.DataFrame(self.likelihoods(recent), columns=CONDITIONS)
-            .groupby(recent.shown["parcel"])
-            .mean()
-        )
-        return pd.DataFrame(
-            {
-                "predicted_condition": means.idxmax(axis="columns").astype("str"),
-                "predicted_score": means @ [0, 0.5, 1],
-            }
-        )
+    model: ConditionModel
+    readings: pd.DataFrame
+    # What the readings were scored against, where the model never saw the building.
+    labels: np.ndarray
+    scores: Summary | None
+    learned_from: str
+    age_scores: Summary | None = None
 
 
-def learnable_grades(shown: pd.DataFrame) -> list[str]:
-    """The grades that enough buildings have. Fewer than two leave nothing to learn."""
-    counts = pd.Series(buildings_of(shown), shown.index).groupby(shown["grade"]).nunique()
-    return [grade for grade in CONDITIONS if counts.get(grade, 0) >= FEWEST_BUILDINGS]
+def train_grader(photos: Pictures, method: str, reads_text: bool, seed: int) -> Graded:
+    """`shown` gives each photo a `grade`, and may give the `recorded` one and an `age`."""
+    model, usable = ConditionModel(method), np.ones(len(photos.shown), bool)
+    if reads_text:
+        model.gate = Gate.from_text().eased_for(photos.vectors[photos.shown["grade"].notna()])
+        limits = np.where(photos.shown["grade"].notna(), CLEARLY_REFUSED, 0)
+        usable = model.gate.excess(photos.vectors) <= limits
+    whole = Study.of(photos, seed)
+    # The space of an office whose photos are all refused must still be something.
+    study = _only(whole, usable | ~usable.any(), usable)
+    parcels = photos.shown["parcel"][usable | ~usable.any()]
 
+    if not GRADERS[method].starts_from_text:
+        require_labels(study)
+    elif not _roll_is_visible(study, method):
+        study.recorded = np.full_like(study.recorded, UNKNOWN)
+    numbers, model.graders = _fit_folds(study, method)
+    model.folds = Folds.from_rows(parcels[numbers != UNSEEN], numbers[numbers != UNSEEN])
+    if not reads_text:
+        graded = directions(study.vectors[study.best_labels != UNKNOWN])
+        model.usual_view = graded.mean(axis=0)
+        least = np.quantile(graded @ model.usual_view, ODD_SHARE, method="lower")
+        model.least_likeness = 0.99 * float(least)
 
-def train_grader(photos: Pictures, method: str, seed: int) -> tuple[ConditionModel, Summary]:
-    """The model, and its scores on buildings that it never saw."""
-    if method not in GRADERS:
-        raise InputError(f"There is no method {method!r}. Choose one of {', '.join(GRADERS)}.")
-    grades = learnable_grades(photos.shown)
-    if len(grades) < 2:
-        raise NotEnoughDataError(
-            f"Grading needs photos of {FEWEST_BUILDINGS} buildings in each of two grades, and "
-            f"{photos.shown['grade'].count()} photos have a grade. Give grades in the manifest of "
-            "import_photos."
-        )
-    is_graded = photos.shown["grade"].isin(grades)
-    graded, buildings = photos.where(is_graded), buildings_of(photos.shown)[is_graded]
-    labels = pd.Index(CONDITIONS).get_indexer(graded.shown["grade"])
-    numbers = split_by_building(labels, buildings, FOLD_COUNT, seed)
-
-    def fit_without(fold: int) -> bytes:
-        seen = numbers != fold
-        return dump_model(
-            GRADERS[method].fit(graded.vectors[seen], labels[seen], buildings[seen], seed)
-        )
-
-    fits = side_by_side(fit_without, [*range(FOLD_COUNT), UNSEEN])
-    graders = list(track(fits, "Training the grader", FOLD_COUNT + 1))
-    usual_view = _directions(graded).mean(axis=0)
-    least_likeness = float(np.quantile(_directions(graded) @ usual_view, ODD_SHARE, method="lower"))
-    model = ConditionModel(
-        method,
-        Folds.from_rows(graded.shown["parcel"], numbers),
-        graders,
-        usual_view,
-        0.99 * least_likeness,
+    readings, labels = model.read(photos), np.full(len(usable), UNKNOWN)
+    labels[usable | ~usable.any()] = study.best_labels
+    return Graded(
+        model,
+        readings,
+        labels,
+        score_readings(readings, labels, whole.buildings),
+        source_of_labels(study),
+        study.space.age_scores if GRADERS[method].starts_from_text else None,
     )
-    return model, score_grades(labels, model.likelihoods(graded).argmax(axis=1), buildings)
 
 
-def _directions(photos: Pictures) -> np.ndarray:
-    vectors = photos.vectors.astype("float32")
-    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+def require_labels(study: Study) -> None:
+    if (study.best_labels == UNKNOWN).all():
+        raise NotEnoughDataError(
+            f"This method needs photos of {FEWEST_BUILDINGS} buildings in each of two grades, and "
+            f"{(study.labels != UNKNOWN).sum()} photos have a grade. Grade some on the Grading "
+            "page, or use the default method, which needs none."
+        )
+
+
+def source_of_labels(study: Study) -> str:
+    if study.has_own_labels:
+        return FROM_PHOTOS
+    return FROM_TEXT if (study.best_labels == UNKNOWN).all() else FROM_ROLL
+
+
+def score_readings(
+    readings: pd.DataFrame, labels: np.ndarray, buildings: np.ndarray
+) -> Summary | None:
+    known = labels != UNKNOWN
+    predicted = readings[SUPPORT].to_numpy()[known].argmax(axis=1)
+    return score_grades(labels[known], predicted, buildings[known]) if known.any() else None
+
+
+def _only(study: Study, kept: np.ndarray, teaches: np.ndarray) -> Study:
+    """The roll's grades are thinned, since a county has far more than a grader needs."""
+    order = np.random.default_rng(study.seed).permutation(len(kept))
+    recorded = np.where(teaches, study.recorded, UNKNOWN)
+    recorded[order[recorded[order] != UNKNOWN][MOST_RECORDED:]] = UNKNOWN
+    labels = np.where(teaches, study.labels, UNKNOWN)
+    columns = (study.vectors, labels, recorded, study.ages, study.buildings)
+    return Study(*(column[kept] for column in columns), study.seed)  # type: ignore[call-arg]
+
+
+def _roll_is_visible(study: Study, method: str) -> bool:
+    """Whether the roll's grades can be told from the photos at all. Many rolls' cannot."""
+    roll = replace(study, labels=np.full_like(study.labels, UNKNOWN))
+    labels = roll.best_labels
+    if (labels == UNKNOWN).all():
+        return False
+    roll.space = study.space
+    numbers, graders = _fit_folds(roll, method)
+    trial, predicted = ConditionModel(method, graders=graders), np.zeros(len(labels), int)
+    for fold in range(FOLD_COUNT):
+        grader, held = trial.grader(fold), numbers == fold
+        predicted[held] = grader.support(grader.likelihoods(study.vectors[held])).argmax(axis=1)
+    known = labels != UNKNOWN
+    return beats_guessing(score_grades(labels[known], predicted[known], study.buildings[known]))
+
+
+def _fit_folds(study: Study, method: str) -> tuple[np.ndarray, list[bytes]]:
+    """Each photo's fold, and the graders. A building without a label is in no fold."""
+    # The photos' own grades rank above the roll's, so that they are the ones spread evenly.
+    strata = np.where(study.labels == UNKNOWN, study.recorded, study.labels + 3)
+    taught = np.isin(study.buildings, study.buildings[strata != UNKNOWN])
+    numbers = np.full(len(strata), UNSEEN)
+    numbers[taught] = split_by_building(
+        strata[taught], study.buildings[taught], FOLD_COUNT, study.seed
+    )
+    seen = [*(numbers != fold for fold in range(FOLD_COUNT)), np.ones(len(numbers), bool)]
+    return numbers, [
+        dump_model(GRADERS[method].fit(study, rows))
+        for rows in track(seen, "Training the grader", len(seen))
+    ]

@@ -28,7 +28,8 @@ def rank_conditions(parcels: pd.DataFrame, scale: Scale, calibrated: bool) -> pd
         (source, letters.mask(parcels["photo_is_stale"]), score)
         for source, letters, score in (given, predicted)
     ]
-    ranks = [override, *fresh[: 1 + calibrated], roll, given, predicted]
+    aerial = ("aerial", parcels["aerial_condition"], parcels["aerial_score"])
+    ranks = [override, *fresh[: 1 + calibrated], roll, given, predicted, aerial]
     return _first_offer(ranks, recorded).assign(
         given_wear=_first_offer([override, fresh[0], roll, given], recorded)["wear"],
         recorded_condition=recorded["condition"],

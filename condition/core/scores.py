@@ -6,6 +6,8 @@ import pandas as pd
 from parcels.core.roles import CONDITIONS
 from parcelsight.summary import Summary
 
+WORTHWHILE_GAIN = 0.2
+
 
 def score_grades(given: np.ndarray, predicted: np.ndarray, buildings: np.ndarray) -> Summary:
     """Balanced accuracy leads, since always guessing the commonest grade is mostly right."""
@@ -24,6 +26,11 @@ def score_grades(given: np.ndarray, predicted: np.ndarray, buildings: np.ndarray
         "balanced_accuracy_of_guessing": round(1 / len(recall), 4),
         "accuracy": round(float(photos["right"].mean()), 4),
         "accuracy_of_commonest_grade": round(float(by_grade.size().max() / len(given)), 4),
+        "right_when_predicted": {
+            name: round(float((given[predicted == n] == n).mean()), 4)
+            for n, name in enumerate(CONDITIONS)
+            if (predicted == n).any()
+        },
         "confusion": [
             {"given": CONDITIONS[grade]}
             | {
@@ -37,3 +44,9 @@ def score_grades(given: np.ndarray, predicted: np.ndarray, buildings: np.ndarray
 
 def beats_guessing(scores: Summary) -> bool:
     return scores["balanced_accuracy_interval"][0] > scores["balanced_accuracy_of_guessing"]
+
+
+def is_no_better_than_guessing(scores: Summary) -> bool:
+    """Whether there were photos enough to rule out a worthwhile gain."""
+    hope = scores["balanced_accuracy_interval"][1] - scores["balanced_accuracy_of_guessing"]
+    return hope < WORTHWHILE_GAIN

@@ -7,8 +7,8 @@ from parcels.core.groups import linked_groups
 
 
 def buildings_of(shown: pd.DataFrame) -> np.ndarray:
-    """Parcels that share a picture, as the units of one block do, are one building."""
-    return linked_groups([shown["parcel"]], [shown["picture"]])
+    """Parcels that share a picture or a copy of it, as the units of a block do, are one."""
+    return linked_groups([shown["parcel"]], [shown.get("scene", shown["picture"])])
 
 
 def split_by_building(

@@ -1,34 +1,63 @@
-"""What a jurisdiction's photos say about each parcel."""
+"""What a jurisdiction's pictures say about each parcel."""
 
 import pandas as pd
+from django.db.models import FilteredRelation, Q, QuerySet
 
-from condition.core.grading import ConditionModel
+from condition.core.model import ConditionModel
+from condition.core.readings import MARKED, REFUSALS, SUPPORT, combine, letters
 from condition.models import ConditionModelRecord
-from imagery.core.vectors import from_last_visit
+from condition.services.reading import read_new_photos
 from imagery.models import Kind, Photo
 from imagery.services.vectors import load_pictures
-from parcels.models import Jurisdiction
+from parcels.models import Jurisdiction, Parcel
 from parcels.services.trained import open_model
 from parcelsight.database.frames import read_frame
 
 
+def latest_model(jurisdiction: Jurisdiction) -> ConditionModelRecord | None:
+    return ConditionModelRecord.objects.filter(jurisdiction=jurisdiction).first()
+
+
 def photo_grades(jurisdiction: Jurisdiction, record: ConditionModelRecord | None) -> pd.DataFrame:
     """By parcel with a photo: when last `photographed`, and its given and predicted grades."""
-    shown = read_frame(
-        Photo.objects.filter(parcel__jurisdiction=jurisdiction), "parcel", "taken", "grade"
+    if record and record.grades_photos:
+        read_new_photos(record=record)
+    return combine(_with_readings(Photo.objects.filter(parcel__jurisdiction=jurisdiction), record))
+
+
+def aerial_grades(record: ConditionModelRecord | None, parcels: pd.DataFrame) -> pd.DataFrame:
+    """`aerial_condition` and `aerial_score` for rows that have a `parcel` and a `year_built`."""
+    if record and (encoder := record.settings.get("aerial_encoder")) and len(parcels):
+        grader = open_model(record, ConditionModel).aerial
+        if grader and (chips := load_pictures(record.jurisdiction, Kind.AERIAL, encoder)):
+            return grader.grade(
+                chips.recent().for_parcels(parcels["parcel"]), parcels["year_built"]
+            )
+    blanks = {"aerial_condition": pd.Series(dtype="str"), "aerial_score": pd.Series(dtype=float)}
+    return pd.DataFrame(blanks, parcels.index)
+
+
+def photo_verdicts(
+    parcel: Parcel, record: ConditionModelRecord | None
+) -> dict[int, dict[str, str]]:
+    """By photo: the `grade` that the model read in it, or the `reason` why there is none."""
+    photos = _with_readings(parcel.photos.all(), record)
+    reasons = photos["refusal"].map(REFUSALS).astype("str")
+    reasons[reasons.isna() & photos["score"].isna()] = "No model has read the photo yet."
+    verdicts = {"grade": letters(photos.fillna(dict.fromkeys(SUPPORT, 0))).where(reasons.isna())}
+    return (
+        pd.DataFrame(verdicts | {"reason": reasons})
+        .set_index(photos["id"])
+        .fillna("")
+        .to_dict("index")
     )
-    recent = shown[from_last_visit(shown)].sort_values(["taken", "grade"], na_position="first")
-    grades = recent.groupby("parcel").agg(
-        photographed=("taken", "max"), photo_grade=("grade", "last")
-    )
-    is_usable = record and record.standing != record.Standing.UNUSED
-    photos = (
-        load_pictures(jurisdiction, Kind.PHOTO, record.settings["encoder"])
-        if record and is_usable
-        else None
-    )
-    if record is None or photos is None:
-        return grades.assign(
-            predicted_condition=pd.Series(dtype="str"), predicted_score=float("nan")
-        )
-    return grades.join(open_model(record, ConditionModel).grade_parcels(photos))
+
+
+def _with_readings(photos: QuerySet[Photo], record: ConditionModelRecord | None) -> pd.DataFrame:
+    key = record.pk if record and record.grades_photos else 0
+    read = photos.annotate(own=FilteredRelation("readings", condition=Q(readings__model=key)))
+    fields = [f"own__{name}" for name in (*SUPPORT, "score", "refusal")]
+    shown = read_frame(read, "id", "parcel", "taken", "grade", "dismissal__author", *fields)
+    shown.columns = shown.columns.str.removeprefix("own__")
+    is_dismissed = shown.pop("dismissal__author").notna() & shown["grade"].isna()
+    return shown.assign(refusal=shown["refusal"].mask(is_dismissed, MARKED))

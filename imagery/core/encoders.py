@@ -60,7 +60,7 @@ ENCODERS = {
     "dinov2-small-168": Encoder(DINOV2_SMALL, 168, IMAGENET),
     "inception-v3": Encoder(INCEPTION_V3, 299, CENTRED),
 }
-DEFAULT_ENCODERS = {"photo": "siglip-base", "aerial": "dinov2-small-168"}
+DEFAULT_ENCODERS = {"photo": "siglip-base", "aerial": "dinov2-small:168px:8layers"}
 
 
 def find_encoder(settled: str) -> Encoder:

@@ -6,13 +6,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from parcelsight.errors import SetupError
+from parcelsight.home import home_folder
 
 WEIGHTS, CONFIG, VOCABULARY = "model.safetensors", "config.json", "spiece.model"
+TUNED = "tuned-encoders/"
 
 
 @dataclass(frozen=True)
 class Checkpoint:
-    """`place` is a repository on Hugging Face, or the absolute path of a folder."""
+    """`place` is a repository on Hugging Face, a folder's absolute path, or a tuned encoder."""
 
     place: str
     revision: str = "main"
@@ -22,6 +24,13 @@ class Checkpoint:
     @property
     def name(self) -> str:
         return Path(self.place).name
+
+    @property
+    def folder(self) -> Path | None:
+        """Tuned encoders are named relative to the home, which may move."""
+        if self.place.startswith(TUNED):
+            return home_folder() / "files" / self.place
+        return Path(self.place) if Path(self.place).is_absolute() else None
 
     def weights(self) -> Path:
         path = self.file(WEIGHTS)
@@ -34,8 +43,8 @@ class Checkpoint:
 
     def file(self, name: str) -> Path:
         shelf = os.environ.get("PARCELSIGHT_WEIGHTS")
-        if Path(self.place).is_absolute():
-            path = Path(self.place, name)
+        if self.folder:
+            path = self.folder / name
         else:
             path = Path(shelf, self.name, name) if shelf else self._download(name)
         if not path.is_file():
@@ -58,8 +67,8 @@ class Checkpoint:
             ) from error
 
     def _origin(self, name: str) -> str:
-        if Path(self.place).is_absolute():
-            return "where the model is published"
+        if self.folder:
+            return "a backup, or where the model is published"
         return f"https://huggingface.co/{self.place}/blob/{self.revision}/{name}"
 
 

@@ -1,6 +1,6 @@
 """Stores picture files once, and attaches them to parcels."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import pandas as pd
@@ -47,6 +47,12 @@ def camera_columns(file: PictureFile) -> dict[str, float | None]:
 
 def read_file(picture: Picture) -> bytes:
     return read_stored(picture.path, "Import the pictures again.")
+
+
+def file_reader(views: QuerySet[Any]) -> Callable[[str], bytes]:
+    """Reads these photos' or chips' files by digest. It makes no query, so threads may share it."""
+    formats = dict(views.values_list("picture", "picture__format"))
+    return lambda digest: read_file(Picture(digest=digest, format=formats[digest]))
 
 
 def attach(

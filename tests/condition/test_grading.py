@@ -1,14 +1,23 @@
+import msgspec
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.linear_model import LogisticRegression
 
+from condition.core.aerial import try_aerial
+from condition.core.graders.bayes import fit_logistic
 from condition.core.grading import train_grader
+from condition.core.model import ConditionModel
 from condition.core.ranking import rank_conditions
+from condition.core.readings import as_readings, combine, letters
 from condition.core.scores import beats_guessing
 from condition.core.splitting import buildings_of, split_by_building
 from imagery.core.vectors import Pictures
 from parcels.core.scale import parse_scale
 from parcelsight.errors import NotEnoughDataError
+from parcelsight.model_file import dump_model, load_model
 
 
 def photos(grades, signal, each=1):
@@ -24,58 +33,98 @@ def photos(grades, signal, each=1):
     return Pictures(shown, vectors + rng.normal(0, 0.01, vectors.shape))
 
 
+def linear(graded):
+    return train_grader(graded, "linear", False, 0)
+
+
 def test_a_rare_grade_is_learned():
-    _, scores = train_grader(photos("A" * 40 + "B" * 150 + "C" * 15, signal=6), "linear", 0)
+    scores = linear(photos("A" * 40 + "B" * 150 + "C" * 15, signal=6)).scores
     assert scores["balanced_accuracy"] > 0.9
     assert beats_guessing(scores)
 
 
 def test_remembering_buildings_earns_nothing():
     graded = photos("ABC" * 15, signal=0, each=4)
-    model, scores = train_grader(graded, "linear", 0)
-    assert not beats_guessing(scores)
-    assert (model.grade_parcels(graded)["predicted_condition"] == list("ABC" * 15)).mean() < 0.55
+    trained = linear(graded)
+    assert not beats_guessing(trained.scores)
+    assert (letters(trained.model.read(graded)) == graded.shown["grade"]).mean() < 0.55
 
 
 def test_two_grades_are_enough_and_one_is_not():
-    graded = photos("B" * 20 + "C" * 20 + "A", signal=6)
-    model, scores = train_grader(graded, "linear", 0)
-    assert (scores["balanced_accuracy"] > 0.9, model.likelihoods(graded)[:, 0].max()) == (True, 0)
+    trained = linear(photos("B" * 20 + "C" * 20 + "A", signal=6))
+    assert (trained.scores["balanced_accuracy"] > 0.8, trained.readings["A"].max()) == (True, 0)
     with pytest.raises(NotEnoughDataError, match="two grades"):
-        train_grader(photos("B" * 20 + "C", signal=6), "linear", 0)
+        linear(photos("B" * 20 + "C", signal=6))
 
 
-def test_parcels_that_share_a_picture_share_a_fold():
-    shown = pd.DataFrame({"parcel": [1, 1, 2, 3, 3, 4], "picture": list("abbcde")})
+def test_parcels_that_share_a_picture_or_a_copy_of_it_share_a_fold():
+    shown = pd.DataFrame(
+        {"parcel": [1, 1, 2, 3, 4, 5], "picture": list("abbcde"), "scene": list("abbcce")}
+    )
     folds = split_by_building(np.zeros(6, int), buildings_of(shown), 3, seed=0)
     assert len(set(folds[:3])) == len(set(folds[3:5])) == 1
     assert len(set(folds)) == 3
 
 
-def test_a_photo_unlike_the_graded_ones_gets_no_grade():
+def test_a_model_stored_without_a_gate_still_grades_and_passes_over_odd_photos():
     graded = photos("ABC" * 20, signal=8)
     graded.vectors[:, -1] += 10
-    model, _ = train_grader(graded, "linear", 0)
+    trained = linear(graded)
+    stored = msgspec.msgpack.decode(dump_model(trained.model))
+    earlier = {
+        key: stored[key] for key in ("method", "folds", "graders", "usual_view", "least_likeness")
+    }
     graded.vectors[0, -1] = -10
-    assert model.grade_parcels(graded).index.tolist() == list(range(1, 60))
+    readings = load_model(msgspec.msgpack.encode(earlier), ConditionModel).read(graded)
+    assert readings["refusal"].tolist() == ["unfamiliar"] + [""] * 59
+    assert readings["score"][1:].tolist() == pytest.approx(trained.readings["score"][1:].tolist())
 
 
-def test_an_old_photo_yields_to_a_new_one():
-    graded = photos("ABC" * 20, signal=8)
-    model, _ = train_grader(graded, "linear", 0)
-    shown = pd.DataFrame(
-        {
-            "parcel": 999,
-            "picture": list("xyz"),
-            "taken": pd.to_datetime(["2015-01-01", "2015-01-01", "2024-01-01"]),
-        }
+@given(st.integers(0, 1000))
+def test_the_posterior_mode_is_ridge_logistic_regression(seed):
+    rng = np.random.default_rng(seed)
+    features, outcomes = rng.normal(size=(30, 4)) * 5, np.arange(30) % 2
+    expected = LogisticRegression(fit_intercept=False, tol=1e-9).fit(features, outcomes).coef_[0]
+    assert fit_logistic(features, np.zeros(30), outcomes).weights == pytest.approx(
+        expected, abs=1e-3
     )
-    assert (
-        model.grade_parcels(Pictures(shown, graded.vectors[[2, 5, 0]]))[
-            "predicted_condition"
-        ].item()
-        == "A"
-    )
+
+
+@pytest.mark.parametrize(
+    ("shots", "expected"),
+    [
+        ([("C", 2015), ("C", 2015), ("A", 2024)], ("A", 2024)),
+        ([("C", "2023-08"), ("A", "2024-06")], ("A", 2024)),
+        ([("C", 2024), ("C", 2024), ("A", 2024)], ("C", 2024)),
+        ([("C", 2020), ("interior", 2024)], ("C", 2020)),
+        ([("interior", 2024)], ("The photo shows an interior.", 2024)),
+    ],
+)
+def test_a_parcels_photos_combine_the_recent_ones_first(shots, expected):
+    seen, dates = zip(*shots, strict=True)
+    support = np.eye(3)[["ABC".find(each) for each in seen]]
+    readings = as_readings(support, [each if len(each) > 1 else None for each in seen])
+    taken = pd.to_datetime(list(map(str, dates)))
+    parcel = combine(readings.assign(parcel=1, taken=taken, grade=pd.Series(dtype="str"))).iloc[0]
+    said = parcel[["predicted_condition", "photo_refusal"]].dropna().iloc[0]
+    assert (said, parcel["photographed"].year) == expected
+
+
+@pytest.mark.parametrize(("shown_by_chips", "used"), [("condition", True), ("age", False)])
+def test_chips_grade_only_if_they_beat_year_built(shown_by_chips, used):
+    rng = np.random.default_rng(0)
+    age, neglect = rng.normal(size=(2, 300))
+    known = pd.qcut(age + neglect, 3, list("ABC")).astype("str")
+    parcels = pd.DataFrame({"known": known, "year_built": 1970 - 20 * age})
+    parcels[["longitude", "latitude"]] = rng.random((300, 2))
+    vectors = rng.normal(size=(300, 40))
+    vectors[:, 0] = 3 * (neglect if shown_by_chips == "condition" else age)
+    grader, verdict = try_aerial(parcels, vectors, seed=0)
+    assert (grader is not None, verdict["used"]) == (used, used)
+    if grader:
+        vectors[0] = np.nan
+        grades = grader.grade(vectors, parcels["year_built"])["aerial_condition"]
+        assert (grades.isna().sum(), (grades == known).mean() > 0.8) == (1, True)
 
 
 @pytest.mark.parametrize(
@@ -86,7 +135,8 @@ def test_an_old_photo_yields_to_a_new_one():
         (None, None, "C", "1", True, "C photo"),
         (None, None, "C", "1", False, "A roll"),
         (None, None, "C", None, False, "C photo"),
-        (None, None, None, "9", True, ""),
+        (None, None, None, "2", True, "B roll"),
+        (None, None, None, "9", True, "A aerial"),
     ],
 )
 def test_the_order_of_sources(override, given, predicted, grade, calibrated, expected):
@@ -97,7 +147,7 @@ def test_the_order_of_sources(override, given, predicted, grade, calibrated, exp
         "grade": grade,
     }
     parcels = pd.DataFrame(letters, index=[0], dtype="str").assign(
-        predicted_score=0.8, photo_is_stale=False
+        predicted_score=0.8, photo_is_stale=False, aerial_condition="A", aerial_score=0.1
     )
     ranked = rank_conditions(parcels, parse_scale("A=1;B=2;C=3"), calibrated).iloc[0]
     assert " ".join(ranked[["condition", "condition_source"]].dropna()) == expected

@@ -1,7 +1,12 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
 
+from condition.models import Reading
+from condition.services.heat_maps import heat_map
+from parcelsight.errors import InputError
 from tests.helpers import exported, read_csv, run
 from valuation.core.town.facades import draw_facade
 
@@ -28,21 +33,40 @@ def test_a_grader_that_learned_from_the_roll_fills_its_gaps_and_never_overrules_
     assert (figures["condition"] == truth).tail(12).mean() > 0.8
 
 
-def test_socal_conditions_are_predicted_from_photos(real_data, tmp_path, write):
-    """On a sample, to keep the tests short. Its grades are model-labelled."""
-    manifest = read_csv(real_data / "socal/manifest.csv")
-    graded = manifest.dropna().groupby("grade").head(110)
-    hidden = graded[graded["grade"] != "C"].groupby("grade").tail(30)
-    sample = pd.concat([graded.drop(hidden.index), hidden.assign(grade=None)])
-    run("import_data", real_data / "socal/listings.csv")
-    run("import_photos", real_data / "socal/photos", "--manifest", write(sample, "manifest.csv"))
-    summary = run("revalue")
-    assert summary["train_condition"]["held_out"]["balanced_accuracy"] > 0.55
-    assert summary["estimate"]["with_price"] == 3135
-    figures = exported(tmp_path).loc[hidden["id"]]
-    assert (figures["condition_source"] == "photo").mean() > 0.9
-    scores = figures["condition_score"].groupby(hidden["grade"].to_numpy()).mean()
-    assert scores["A"] + 0.1 < scores["B"]
+def test_an_office_without_a_label_gets_uncalibrated_grades_and_reasons(real_data, tmp_path, write):
+    """SoCal's grades are model-labelled."""
+    manifest = read_csv(real_data / "socal/manifest.csv").set_index("id", drop=False)
+    sample = pd.concat([manifest.dropna().groupby("grade").head(12), manifest.loc[["0"]]])
+    run("import_data", write(sample[["id"]].assign(year_built=1980)))
+    photos = write(sample[["file", "id"]], "manifest.csv")
+    run("import_photos", real_data / "socal/photos", "--manifest", photos)
+    trained = run("revalue")["train_condition"]
+    assert (trained["labels"], trained["calibrated"]) == ("text prompts", False)
+    figures = exported(tmp_path)
+    assert "is a map" in figures.loc["0", "condition_reason"]
+    assert (figures["condition_source"] == "photo").mean() > 0.85
+    assert figures["condition_score"].groupby(sample["grade"]).mean().is_monotonic_increasing
+
+
+def test_the_published_method_runs_from_photos_to_stored_grades(tmp_path, write, monkeypatch):
+    """One epoch on tiny patches shows that the steps join up, not that they are accurate."""
+    grades = pd.DataFrame({"id": [f"p{n}" for n in range(12)], "grade": list("AC" * 6)})
+    run("import_data", write(grades[["id"]].assign(year_built=1980)))
+    for seed, (id, grade) in enumerate(grades.to_numpy()):
+        draw_facade(grade, 2, 200, np.random.default_rng(seed)).save(tmp_path / f"{id}.jpg")
+    manifest = grades.assign(file=grades["id"] + ".jpg", grade=grades["grade"].head(10))
+    run("import_photos", tmp_path, "--manifest", write(manifest, "manifest.csv"))
+    monkeypatch.setattr("condition.services.training.beats_guessing", lambda scores: True)
+    options = ["--epochs=1", "--patch-pixels=32", "--contrast-share=0.08", "--vote=likelihood"]
+    trained = run("train_condition", "--method=patch-convnet", *options)
+    assert [row["vote"] for row in trained["votes"]] == ["majority", "likelihood"]
+    assert (trained["held_out"]["buildings"], trained["patches"]) == (2, 8 * 4)
+    assert "Most ambiguous" in Path(trained["report"]).read_text()
+    run("estimate")
+    assert exported(tmp_path)["predicted_condition"].count() >= 10
+    assert heat_map(Reading.objects.filter(refusal="").first()).startswith(b"\xff\xd8")
+    with pytest.raises(InputError, match="for --method patch-convnet"):
+        run("train_condition", "--epochs=3")
 
 
 def test_a_stale_photo_yields_to_the_roll_and_one_of_an_earlier_building_is_ignored(

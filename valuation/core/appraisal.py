@@ -77,7 +77,9 @@ class Appraiser:
             "The roll has no grade."
         )
         photo = np.where(
-            parcels["has_photo"], self.why_photos_are_ungraded, "There is no usable photo."
+            parcels["has_photo"],
+            parcels["photo_refusal"].fillna(self.why_photos_are_ungraded),
+            "There is no usable photo.",
         )
         return (roll + " " + photo).mask(parcels["demolished"], "The building is gone.")
 

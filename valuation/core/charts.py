@@ -1,29 +1,22 @@
-"""Charts for reports, each as a fragment of HTML that needs no other file."""
+"""Charts for the reports on prices and discounts."""
 
-import base64
-import io
-from collections.abc import Sequence
-from html import escape
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
-from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, LogLocator, MaxNLocator, NullFormatter, PercentFormatter
 
+from parcelsight.figures import BLUE, CONDITION_COLOURS, GREY, as_figure, new_axes
 from valuation.core.discount.model import DiscountModel
 from valuation.core.price.index import PriceIndex
 
-BLUE, GREY = "#2166ac", "#55616f"
-CONDITION_COLOURS = {"A": "#2c7bb6", "B": "#d9a400", "C": "#c2401f"}
 MOST_POINTS = 8_000
 SHOWN_DRIVERS = 12
 
 
 def estimates_against_prices(held_out: pd.DataFrame) -> str:
-    axes, shown = _axes("Estimate against sale price", "Sale price", "Estimate"), _some(held_out)
+    axes, shown = new_axes("Estimate against sale price", "Sale price", "Estimate"), _some(held_out)
     axes.scatter(shown["price"], shown["estimate"], **_dots(len(shown)), color=BLUE)
     ends = [shown[["price", "estimate"]].min().min(), shown[["price", "estimate"]].max().max()]
     axes.loglog(ends, ends, color=GREY, linewidth=1)
@@ -31,7 +24,7 @@ def estimates_against_prices(held_out: pd.DataFrame) -> str:
         axis.set_major_locator(LogLocator(subs=(1, 2, 5) if ends[1] / ends[0] < 300 else (1,)))
         axis.set_major_formatter(EngFormatter(sep=""))
         axis.set_minor_formatter(NullFormatter())
-    return _figure(
+    return as_figure(
         axes,
         "Each sale is valued by a model that never saw its parcel. On the line, estimate and "
         "price agree.",
@@ -40,7 +33,7 @@ def estimates_against_prices(held_out: pd.DataFrame) -> str:
 
 def ratios_by_decile(estimates: pd.Series, prices: pd.Series) -> str:
     axes, ratios = (
-        _axes("Ratio by value decile", "Value decile, cheapest first", "Estimate / sale price"),
+        new_axes("Ratio by value decile", "Value decile, cheapest first", "Estimate / sale price"),
         estimates / prices,
     )
     deciles = np.ceil((prices + estimates / ratios.median()).rank(pct=True) * 10)
@@ -51,14 +44,14 @@ def ratios_by_decile(estimates: pd.Series, prices: pd.Series) -> str:
     axes.plot(quartiles.index, quartiles[0.5], "o-", color=BLUE)
     axes.axhline(1, color=GREY, linewidth=1)
     axes.set_xticks(range(1, 11))
-    return _figure(
+    return as_figure(
         axes,
         "The median and the middle half. A falling line means that cheap homes are overvalued.",
     )
 
 
 def residual_map(held_out: pd.DataFrame) -> str:
-    axes, shown = _axes("Errors on the map", "", ""), _some(held_out.dropna(subset="longitude"))
+    axes, shown = new_axes("Errors on the map", "", ""), _some(held_out.dropna(subset="longitude"))
     errors = shown["estimate"] / shown["price"] - 1
     reach, style = errors.abs().quantile(0.9), _dots(len(shown), alpha=0.9)
     dots = axes.scatter(
@@ -73,7 +66,7 @@ def residual_map(held_out: pd.DataFrame) -> str:
     axes.set_aspect(1 / np.cos(np.radians(shown["latitude"].median())), "datalim")
     axes.set_axis_off()
     axes.figure.colorbar(dots, ax=axes, format=PercentFormatter(1, 0), shrink=0.8, extend="both")
-    return _figure(
+    return as_figure(
         axes,
         "Red is overvalued and blue undervalued. A patch of one colour is a place that the model "
         "misreads.",
@@ -81,7 +74,7 @@ def residual_map(held_out: pd.DataFrame) -> str:
 
 
 def price_index(index: PriceIndex) -> str:
-    axes = _axes("Price index", "", "Last sale = 100")
+    axes = new_axes("Price index", "", "Last sale = 100")
     days = np.datetime64(0, "D") + ((index.years - 1970) * 365.2425).astype("timedelta64[D]")
     (whole, levels), *classes = index.levels.items()
     axes.plot(
@@ -95,23 +88,23 @@ def price_index(index: PriceIndex) -> str:
     axes.xaxis.set(
         major_locator=dates, major_formatter=ConciseDateFormatter(dates, show_offset=False)
     )
-    return _figure(axes, "What the model gives for one basket of sold parcels, month by month.")
+    return as_figure(axes, "What the model gives for one basket of sold parcels, month by month.")
 
 
 def driver_sizes(sizes: pd.Series) -> str:
     axes, largest = (
-        _axes("What drives prices", "Typical effect on the price", ""),
+        new_axes("What drives prices", "Typical effect on the price", ""),
         sizes.nlargest(SHOWN_DRIVERS)[::-1],
     )
     axes.barh(range(len(largest)), np.expm1(largest), color=BLUE)
     axes.set_yticks(range(len(largest)), [name[:30] for name in largest.index], parse_math=False)
     axes.xaxis.set_major_formatter(PercentFormatter(1, 0))
     axes.xaxis.set_major_locator(MaxNLocator(6))
-    return _figure(axes, "How far a price moves when this is replaced by its typical value.")
+    return as_figure(axes, "How far a price moves when this is replaced by its typical value.")
 
 
 def discount_curves(model: DiscountModel, buildings: pd.DataFrame) -> str:
-    axes = _axes("Discount by age", "Age in years", "Discount")
+    axes = new_axes("Discount by age", "Age in years", "Discount")
     ages = np.linspace(0, buildings["age"].quantile(0.99), 100)
     if "remaining" in buildings:
         shown = _some(buildings)
@@ -129,11 +122,11 @@ def discount_curves(model: DiscountModel, buildings: pd.DataFrame) -> str:
     axes.set(xlim=(0, ages[-1] + 1), ylim=(-0.005, max(axes.get_ylim()[1], 0.1)))
     axes.yaxis.set_major_formatter(PercentFormatter(1, 0))
     axes.legend(frameon=False)
-    return _figure(axes, "The fitted discount for the usual grade within each condition.")
+    return as_figure(axes, "The fitted discount for the usual grade within each condition.")
 
 
 def discounts_by_source(buildings: pd.DataFrame, sources: dict[str, str]) -> str:
-    axes = _axes("Discount by condition and its source", "", "Discount on the roll")
+    axes = new_axes("Discount by condition and its source", "", "Discount on the roll")
     labels: list[str] = []
     for letter, colour in CONDITION_COLOURS.items():
         for source, column in sources.items():
@@ -154,23 +147,7 @@ def discounts_by_source(buildings: pd.DataFrame, sources: dict[str, str]) -> str
     axes.set_xticks(range(len(labels)), labels)
     axes.yaxis.set_major_formatter(PercentFormatter(1, 0))
     pairs = " If photos grade as well as appraisers do, each pair looks alike."
-    return _figure(axes, "Each box holds the middle half." + (pairs if len(sources) > 1 else ""))
-
-
-def gallery(title: str, pictures: Sequence[tuple[bytes, str]]) -> str:
-    items = "".join(
-        f"<div>{_image(jpeg, 'jpeg', caption)}<br>{escape(caption)}</div>"
-        for jpeg, caption in pictures
-    )
-    return f'<figure><h3>{escape(title)}</h3><div class="gallery">{items}</div></figure>'
-
-
-def _axes(title: str, across: str, up: str) -> Axes:
-    axes = Figure(figsize=(5.6, 3.9), dpi=140, layout="constrained").subplots()
-    axes.set(xlabel=across, ylabel=up)
-    axes.set_title(title, loc="left", fontweight="bold")
-    axes.spines[["top", "right"]].set_visible(False)
-    return axes
+    return as_figure(axes, "Each box holds the middle half." + (pairs if len(sources) > 1 else ""))
 
 
 def _some(rows: pd.DataFrame) -> pd.DataFrame:
@@ -179,17 +156,3 @@ def _some(rows: pd.DataFrame) -> pd.DataFrame:
 
 def _dots(count: int, alpha: float = 0.35) -> dict[str, Any]:
     return {"s": float(np.clip(12_000 / count, 3, 20)), "alpha": alpha, "linewidths": 0}
-
-
-def _figure(axes: Axes, caption: str) -> str:
-    buffer = io.BytesIO()
-    axes.get_figure(root=True).savefig(buffer, format="png", metadata={"Software": None})  # type: ignore[union-attr]
-    image = _image(buffer.getvalue(), "png", axes.get_title("left"))
-    return f"<figure>{image}<figcaption>{escape(caption)}</figcaption></figure>"
-
-
-def _image(data: bytes, kind: str, description: str) -> str:
-    return (
-        f'<img alt="{escape(description)}" '
-        f'src="data:image/{kind};base64,{base64.b64encode(data).decode()}">'
-    )

@@ -157,6 +157,7 @@ class Subject:
             **dict.fromkeys(
                 ["grade", "condition_source", "recorded_condition", "predicted_condition"], blank
             ),
+            photo_refusal=blank,
         )
         vectors = {}
         if model and self.inputs and model.schema.vector_width:

@@ -36,7 +36,7 @@ class LatestModels:
         elif grader.standing == grader.Standing.UNUSED:
             why_ungraded = "The photo is not graded, as grading did not beat guessing."
         else:
-            why_ungraded = "The photo is unlike the graded ones, and may not show the building."
+            why_ungraded = "The condition model was trained without photos. Run revalue."
         self.appraiser = Appraiser(
             open_model(self.price, PriceModel) if self.price else why_none("price"),
             open_model(self.discount, DiscountModel) if self.discount else why_none("discount"),
@@ -51,7 +51,7 @@ class LatestModels:
         """For parcels whose condition is an analyst's, the one that they would have had."""
         regraded = described[described["override"].notna()].assign(override=None)
         grader = self.subjects.condition_model
-        calibrated = grader is not None and grader.standing == grader.Standing.CALIBRATED
+        calibrated = bool(grader and grader.is_calibrated)
         scale = stored_scale(self.subjects.jurisdiction)
         return rank_conditions(regraded, scale, calibrated)["condition"]
 

@@ -13,6 +13,7 @@ from imagery.services.storing import read_file
 from parcels.models import Jurisdiction
 from parcels.services.trained import input_digest, store_model, write_report
 from parcelsight.errors import NotEnoughDataError
+from parcelsight.figures import gallery
 from parcelsight.storage import stored_path
 from parcelsight.summary import Summary
 from valuation.core import charts
@@ -23,6 +24,7 @@ from valuation.core.ratios import accuracy
 from valuation.models import PriceModelRecord
 from valuation.services.lessons import gather_lesson, picture_encoders
 from valuation.services.subjects import Subjects
+from valuation.services.tuning import with_tuned_encoder
 
 PUBLISHED_ENCODER = "inception-v3"
 VALIDATIONS = {"later": validation.validate_on_later_sales, "area": validation.validate_by_area}
@@ -38,6 +40,7 @@ def train_price(
     valuation_date: date | None = None,
     target: str | None = None,
     encoder: str | None = None,
+    tuned_blocks: int = 0,
     validations: Sequence[str] = (),
     test_on: Jurisdiction | None = None,
     seed: int = 0,
@@ -45,7 +48,13 @@ def train_price(
     learner = find_learner(method)
     encoders = picture_encoders(jurisdiction, encoder) if learner.is_stacked else {}
     encoders = _published_encoders(jurisdiction, encoder) if learner.takes_vectors else encoders
-    lesson, account = gather_lesson(Subjects.latest(jurisdiction), encoders, valuation_date, target)
+    subjects = Subjects.latest(jurisdiction)
+    lesson, account = gather_lesson(
+        subjects, {} if tuned_blocks else encoders, valuation_date, target
+    )
+    if tuned_blocks:
+        lesson = with_tuned_encoder(subjects, lesson, encoders, tuned_blocks, seed)
+        encoders = dict(lesson.encoders)
     trained = train_price_model(lesson, method, seed)
     tests = {name: _attempt(VALIDATIONS[name], lesson, method, seed) for name in validations}
     if test_on:
@@ -156,7 +165,7 @@ def _figures(trained: Trained) -> list[str]:
                 f"{'a photo' if kind == Kind.PHOTO else 'an aerial chip'}"
             )
             if shown := [each for _, sale in best.iterrows() if (each := _illustrated(kind, sale))]:
-                figures.append(charts.gallery(title, shown))
+                figures.append(gallery(title, shown))
     return figures
 
 

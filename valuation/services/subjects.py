@@ -8,17 +8,30 @@ import pandas as pd
 
 from condition.core.ranking import rank_conditions
 from condition.models import ConditionModelRecord
-from condition.services.grading import photo_grades
+from condition.services.grading import aerial_grades, latest_model, photo_grades
 from imagery.models import Kind
 from imagery.services.vectors import load_pictures
+from parcels.core.folds import random_share
+from parcels.core.scale import conditions
 from parcels.models import Jurisdiction
+from parcels.services.frames import parcel_keys
 from parcels.services.grades import stored_scale
 from parcelsight.database.frames import read_frame
+from valuation.core.buildings import is_bare
 from valuation.models import Override
 
 # A house may have been renovated between a sale and a photo further apart than this.
 PHOTO_REACH = pd.Timedelta(days=3 * 365)
 _PHOTO_GRADES = ["photo_grade", "predicted_condition", "predicted_score"]
+
+# Joins the names of two tuned encoders, one for each half of the parcels.
+PAIR = " | "
+
+
+def halves_of(jurisdiction: Jurisdiction, parcels: pd.Series) -> np.ndarray:
+    keys = parcel_keys(jurisdiction)
+    halves = pd.Series(random_share(keys.index.to_series(), seed=1) < 0.5, keys.to_numpy())
+    return halves.reindex(parcels, fill_value=False).to_numpy(int)
 
 
 class Subjects:
@@ -29,9 +42,7 @@ class Subjects:
 
     @classmethod
     def latest(cls, jurisdiction: Jurisdiction) -> "Subjects":
-        return cls(
-            jurisdiction, ConditionModelRecord.objects.filter(jurisdiction=jurisdiction).first()
-        )
+        return cls(jurisdiction, latest_model(jurisdiction))
 
     def as_standing(self, parcels: pd.DataFrame) -> pd.DataFrame:
         """With the latest photos and with analysts' overrides."""
@@ -56,10 +67,26 @@ class Subjects:
         """For each kind of picture, a row for each parcel or sale, NaN where it has none."""
         vectors = {}
         for kind, encoder in encoders.items():
-            if pictures := load_pictures(self.jurisdiction, kind, encoder):
-                vectors[kind] = pictures.recent().for_parcels(described["parcel"])
+            if (found := self._vectors(described["parcel"], kind, encoder)) is not None:
+                vectors[kind] = found
                 if kind == Kind.PHOTO:
-                    vectors[kind][~described["photo_applies"]] = np.nan
+                    found[~described["photo_applies"]] = np.nan
+        return vectors
+
+    def _vectors(self, parcels: pd.Series, kind: str, encoder: str) -> np.ndarray | None:
+        if PAIR not in encoder:
+            pictures = load_pictures(self.jurisdiction, kind, encoder)
+            return pictures.recent().for_parcels(parcels) if pictures else None
+        halves, vectors = halves_of(self.jurisdiction, parcels), None
+        for half, name in enumerate(encoder.split(PAIR)):
+            own = parcels[halves == half]
+            if pictures := load_pictures(
+                self.jurisdiction, kind, name, parcels=own.dropna().tolist()
+            ):
+                found = pictures.recent().for_parcels(own)
+                if vectors is None:
+                    vectors = np.full((len(parcels), found.shape[1]), np.nan, "float32")
+                vectors[halves == half] = found
         return vectors
 
     @cached_property
@@ -71,8 +98,13 @@ class Subjects:
         described["photo_applies"] = photo_applies & ~shows_another_building
         described.loc[~described["photo_applies"], _PHOTO_GRADES] = np.nan
         model = self.condition_model
-        calibrated = model is not None and model.standing == model.Standing.CALIBRATED
-        ranked = rank_conditions(described, stored_scale(self.jurisdiction), calibrated)
+        scale = stored_scale(self.jurisdiction)
+        # A chip cannot grade a building that is not there, and is asked only when nothing else is.
+        is_ungraded = conditions(described["grade"], scale)["condition"].isna()
+        described = described.join(
+            aerial_grades(model, described[is_ungraded & ~is_bare(described)])
+        )
+        ranked = rank_conditions(described, scale, bool(model and model.is_calibrated))
         has_photo = described["parcel"].isin(self._photos.index) & described["photo_applies"]
         return (
             described.drop(columns="predicted_condition").join(ranked).assign(has_photo=has_photo)

@@ -1,21 +1,27 @@
-"""The ways to grade a photo. A new one is one file and one line here."""
+"""The ways to grade a photo's vector. A new one is one file and one line here."""
 
-from typing import Protocol, Self
+from typing import ClassVar, Protocol, Self
 
 import numpy as np
 
 from condition.core.graders.linear import LinearGrader
+from condition.core.graders.ordinal import OrdinalGrader
+from condition.core.study import Study
 
 
 class Grader(Protocol):
-    """A dataclass of plain data. Labels are 0, 1 and 2 for A, B and C."""
+    """A dataclass of plain data."""
+
+    starts_from_text: ClassVar[bool]
 
     @classmethod
-    def fit(
-        cls, vectors: np.ndarray, labels: np.ndarray, buildings: np.ndarray, seed: int
-    ) -> Self: ...
+    def fit(cls, study: Study, seen: np.ndarray) -> Self:
+        """Learns from the labels of the `seen` photos alone."""
 
     def likelihoods(self, vectors: np.ndarray) -> np.ndarray: ...
 
+    def support(self, likelihoods: np.ndarray) -> np.ndarray:
+        """The likelihoods as they would be if all grades were equally common."""
 
-GRADERS: dict[str, type[Grader]] = {"linear": LinearGrader}
+
+GRADERS: dict[str, type[Grader]] = {"default": OrdinalGrader, "linear": LinearGrader}

@@ -1,13 +1,13 @@
 """A linear layer on a frozen encoder's vector of the whole photo."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 from scipy.special import softmax
-from sklearn.linear_model import LogisticRegression
 
 from condition.core.splitting import split_by_building
+from condition.core.study import UNKNOWN, Study
 from parcels.core.roles import CONDITIONS
 
 INVERSE_PENALTIES = (1e-4, 3e-4, 1e-3, 3e-3, 1e-2, 1e-1)
@@ -16,11 +16,20 @@ INNER_FOLDS = 3
 
 @dataclass
 class LinearGrader:
+    starts_from_text: ClassVar[bool] = False
     weights: np.ndarray
     offsets: np.ndarray
 
     @classmethod
-    def fit(cls, vectors: np.ndarray, labels: np.ndarray, buildings: np.ndarray, seed: int) -> Self:
+    def fit(cls, study: Study, seen: np.ndarray) -> Self:
+        labels = study.best_labels
+        known = seen & (labels != UNKNOWN)
+        return cls.learn(study.vectors[known], labels[known], study.buildings[known], study.seed)
+
+    @classmethod
+    def learn(
+        cls, vectors: np.ndarray, labels: np.ndarray, buildings: np.ndarray, seed: int
+    ) -> Self:
         """Classes count alike however rare. The penalty is chosen within the given photos."""
         folds = split_by_building(labels, buildings, INNER_FOLDS, seed)
         weight = 1 / np.bincount(labels)[labels]
@@ -37,8 +46,13 @@ class LinearGrader:
     def likelihoods(self, vectors: np.ndarray) -> np.ndarray:
         return softmax(vectors.astype("float32") @ self.weights + self.offsets, axis=1)
 
+    def support(self, likelihoods: np.ndarray) -> np.ndarray:
+        return likelihoods
+
     @classmethod
     def _fit(cls, vectors: np.ndarray, labels: np.ndarray, inverse_penalty: float) -> Self:
+        from sklearn.linear_model import LogisticRegression
+
         vectors = vectors.astype("float32")
         mean, spread = vectors.mean(axis=0), vectors.std(axis=0) + 1e-6
         fitted = LogisticRegression(C=inverse_penalty, class_weight="balanced", max_iter=1000)

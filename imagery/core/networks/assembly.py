@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from imagery.core.encoders import Encoder, scaling_of
-from imagery.core.networks.backbones import Backbone, architecture_of
+from imagery.core.networks.backbones import Backbone
 from imagery.core.networks.siglip import PictureTower
 
 
@@ -21,17 +21,10 @@ class Network(nn.Module):
         super().__init__()
         for name, values in zip(("mean", "deviation"), scaling_of(encoder), strict=True):
             self.register_buffer(name, 255 * torch.tensor(values))
-        checkpoint = encoder.checkpoint
-        self.body: nn.Module
-        if encoder.reads_text:
-            self.body = PictureTower(checkpoint.weights())
-        else:
-            architecture = None if encoder.scaling else architecture_of(checkpoint)
-            self.body = Backbone(checkpoint, architecture, encoder.pixels, encoder.layers)
+        self.body = (
+            PictureTower(encoder.checkpoint.weights()) if encoder.reads_text else Backbone(encoder)
+        )
         self.eval()
 
     def forward(self, pixels: Tensor) -> Tensor:
-        return self.body(self.scaled(pixels))
-
-    def scaled(self, pixels: Tensor) -> Tensor:
-        return ((pixels.float() - self.mean) / self.deviation).permute(0, 3, 1, 2)
+        return self.body(((pixels.float() - self.mean) / self.deviation).permute(0, 3, 1, 2))

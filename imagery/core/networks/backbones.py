@@ -8,6 +8,7 @@ import torch
 from timm.models.vision_transformer import VisionTransformer
 from torch import Tensor, nn
 
+from imagery.core.encoders import Encoder
 from imagery.core.regions import region_masks
 from imagery.core.weights import CONFIG, Checkpoint
 from parcelsight.errors import InputError
@@ -21,8 +22,10 @@ def pretrained(checkpoint: Checkpoint, architecture: str | None = None, **option
     )
 
 
-def architecture_of(checkpoint: Checkpoint) -> str:
-    architecture = json.loads(checkpoint.file(CONFIG).read_text())["architecture"]
+def architecture_of(encoder: Encoder) -> str:
+    if encoder.scaling:
+        return encoder.checkpoint.name
+    architecture = json.loads(encoder.checkpoint.file(CONFIG).read_text()).get("architecture", "")
     if not timm.is_model(architecture):
         raise InputError(f"timm has no architecture {architecture!r}.")
     return architecture
@@ -37,12 +40,12 @@ class Backbone(nn.Module):
 
     shares: Tensor
 
-    def __init__(
-        self, checkpoint: Checkpoint, architecture: str | None, pixels: int, layers: int | None
-    ) -> None:
+    def __init__(self, encoder: Encoder) -> None:
         super().__init__()
+        checkpoint, pixels, layers = encoder.checkpoint, encoder.pixels, encoder.layers
+        architecture = architecture_of(encoder)
         with torch.device("meta"):
-            blank = timm.create_model(architecture or checkpoint.name)
+            blank = timm.create_model(architecture)
         sizing = {"img_size": pixels} if hasattr(blank, "set_input_size") else {}
         self.is_transformer = isinstance(blank, VisionTransformer)
         depth = len(blank.feature_info)  # type: ignore[arg-type]

@@ -41,6 +41,13 @@ class Command(ParcelsightCommand):
             "--encoder",
             help="for pictures (default: inception-v3 for the networks, else the usual ones)",
         )
+        parser.add_argument(
+            "--fine-tune",
+            type=int,
+            choices=range(1, 13),
+            metavar="BLOCKS",
+            help="tune so many of the encoder's last blocks on price; slow without a GPU",
+        )
         for option, effect in (("--use", "let in"), ("--ignore", "keep out")):
             parser.add_argument(
                 option,
@@ -59,6 +66,11 @@ class Command(ParcelsightCommand):
         jurisdiction = find_jurisdiction(options["jurisdiction"])
         if options["compare"] and (options["validate"] or options["test_on"]):
             raise InputError("--compare has its own split. Leave out --validate and --test-on.")
+        if options["fine_tune"] and (options["compare"] or options["validate"]):
+            raise InputError(
+                "A tuned encoder has seen the sales that --compare and --validate would test on. "
+                "Leave them or --fine-tune out."
+            )
         if options["use"] or options["ignore"]:
             choose_attributes(
                 jurisdiction=jurisdiction, use=options["use"], ignore=options["ignore"]
@@ -73,5 +85,9 @@ class Command(ParcelsightCommand):
         if other == jurisdiction:
             raise InputError("--test-on names the jurisdiction that is trained on. Name another.")
         return train_price(
-            method=options["model"], validations=options["validate"], test_on=other, **shared
+            method=options["model"],
+            tuned_blocks=options["fine_tune"] or 0,
+            validations=options["validate"],
+            test_on=other,
+            **shared,
         )

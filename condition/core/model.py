@@ -1,0 +1,65 @@
+"""A jurisdiction's stored way of grading."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from condition.core.aerial import AerialGrader
+from condition.core.graders import GRADERS, Grader
+from condition.core.readings import STEPS, UNFAMILIAR, as_readings
+from condition.core.refusal import Gate
+from condition.core.splitting import buildings_of
+from imagery.core.vectors import Pictures
+from parcels.core.folds import Folds
+from parcels.core.roles import CONDITIONS
+from parcelsight.model_file import load_model
+
+
+@dataclass
+class ConditionModel:
+    method: str
+    folds: Folds = field(default_factory=lambda: Folds(np.empty(0, "int64"), np.empty(0, "int8")))
+    # One for each fold, then the one fitted on every graded photo. The published method has one.
+    graders: list[bytes] = field(default_factory=list)
+    # For an encoder that reads no text: the mean direction of the graded photos' vectors, and
+    # how far from it a photo may lie.
+    usual_view: np.ndarray | None = None
+    least_likeness: float = 0
+    gate: Gate | None = None
+    aerial: AerialGrader | None = None
+
+    def read(self, photos: Pictures) -> pd.DataFrame:
+        """A reading of each photo, with its likelihoods under the grades' letters."""
+        folds = self.folds_of(photos.shown)
+        likelihoods, support = np.empty((2, len(folds), len(CONDITIONS)))
+        for fold in np.unique(folds):
+            grader, rows = self.grader(fold), folds == fold
+            likelihoods[rows] = grader.likelihoods(photos.vectors[rows])
+            support[rows] = grader.support(likelihoods[rows])
+        readings = as_readings(support, self._refusals(photos.vectors))
+        readings[list(CONDITIONS)] = likelihoods
+        return readings.assign(fold=folds)
+
+    def folds_of(self, shown: pd.DataFrame) -> np.ndarray:
+        """A photo of a building that helped to train is graded by the fold that never saw it."""
+        own = pd.Series(self.folds.of(shown["parcel"]))
+        return own.groupby(buildings_of(shown)).transform("max").to_numpy()
+
+    def grader(self, fold: int) -> Grader:
+        return load_model(self.graders[fold], GRADERS[self.method])
+
+    def wear_of_regions(self, regions: np.ndarray, fold: int) -> np.ndarray:
+        """Each region's own reading, from 0 for A to 1 for C."""
+        grader = self.grader(fold)
+        return grader.support(grader.likelihoods(regions)) @ STEPS
+
+    def _refusals(self, vectors: np.ndarray) -> np.ndarray:
+        if self.gate:
+            return self.gate.refusals(vectors)
+        return np.where(directions(vectors) @ self.usual_view < self.least_likeness, UNFAMILIAR, "")
+
+
+def directions(vectors: np.ndarray) -> np.ndarray:
+    vectors = vectors.astype("float32")
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)

@@ -1,0 +1,65 @@
+"""The screen for grading photos by keyboard, and heat maps."""
+
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from condition.models import Reading
+from imagery.models import Photo
+from parcels.models import Jurisdiction, Role
+from parcels.pages import page
+from parcelsight.errors import InputError
+
+MOST_PASSED = 500
+
+
+@page(Role.ANALYST)
+def grading(request: HttpRequest, jurisdiction: Jurisdiction) -> HttpResponse:
+    from condition.services.labelling import grade_counts
+
+    return render(request, "condition/grading.html", {"counts": grade_counts(jurisdiction)})
+
+
+@page(Role.ANALYST)
+def photos_to_grade(request: HttpRequest, jurisdiction: Jurisdiction) -> HttpResponse:
+    from condition.services.labelling import next_photos
+
+    asked = request.GET.get("passed", "").split(",")[-MOST_PASSED:]
+    passed = [int(key) for key in asked if key.isascii() and key.isdigit() and len(key) < 19]
+    photos, is_ordered = next_photos(jurisdiction, passed)
+    slug = jurisdiction.slug
+    offered = [
+        {
+            "id": photo.pk,
+            "parcel": photo.parcel.account,
+            "taken": photo.taken,
+            "picture": reverse("picture", args=[slug, photo.picture_id]),
+            "answer": reverse("grade_photo", args=[slug, photo.pk]),
+        }
+        for photo in photos
+    ]
+    return JsonResponse({"photos": offered, "ordered": is_ordered})
+
+
+@page(Role.ANALYST)
+@require_POST
+def grade(request: HttpRequest, jurisdiction: Jurisdiction, photo: int) -> HttpResponse:
+    from condition.services.labelling import grade_photo
+
+    found = get_object_or_404(Photo, pk=photo, parcel__jurisdiction=jurisdiction)
+    try:
+        grade_photo(photo=found, grade=request.POST.get("grade", "?"), user=request.user)
+    except InputError as error:
+        return JsonResponse({"detail": str(error)}, status=400)
+    return HttpResponse(status=204)
+
+
+@page()
+def heat(request: HttpRequest, jurisdiction: Jurisdiction, model: int, photo: int) -> HttpResponse:
+    from condition.services.heat_maps import heat_map
+
+    readings = Reading.objects.filter(model__jurisdiction=jurisdiction, refusal="")
+    picture = heat_map(get_object_or_404(readings, model=model, photo=photo))
+    headers = {"Cache-Control": "private, max-age=3600"}
+    return HttpResponse(picture, content_type="image/jpeg", headers=headers)

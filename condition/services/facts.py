@@ -1,0 +1,38 @@
+"""What the roll and the sales say about the buildings in photos."""
+
+from datetime import date
+
+import pandas as pd
+from django.db.models import Max
+
+from imagery.core.vectors import from_last_visit
+from parcels.core.scale import conditions
+from parcels.models import Jurisdiction, SaleListing
+from parcels.services.frames import load_parcels
+from parcels.services.grades import stored_scale
+from parcelsight.database.frames import read_frame
+
+
+def parcel_facts(jurisdiction: Jurisdiction) -> pd.DataFrame:
+    """By parcel, with its `recorded` condition and a `value`: the roll's, or else a price."""
+    parcels = load_parcels(jurisdiction).set_index("parcel")
+    values = parcels["total_value"].where(parcels["total_value"] > 0)
+    if values.isna().all():
+        sold = SaleListing.objects.filter(parcel__jurisdiction=jurisdiction, sale__valid=True)
+        prices = read_frame(sold.values("parcel").annotate(most=Max("price")), "parcel", "most")
+        values = prices.set_index("parcel")["most"].astype("float64")
+    recorded = conditions(parcels["grade"], stored_scale(jurisdiction))["condition"]
+    return parcels[["year_built", "longitude", "latitude"]].assign(
+        account=parcels["id"], recorded=recorded, value=values
+    )
+
+
+def with_facts(shown: pd.DataFrame, parcels: pd.DataFrame) -> pd.DataFrame:
+    """Photos with their building's `age` when they were taken, and the roll's present grade."""
+    facts = shown.join(parcels, on="parcel")
+    ages = facts["taken"].dt.year.fillna(date.today().year) - facts["year_built"]
+    # A photo older than the building shows another one.
+    return facts.assign(
+        age=ages.where(ages >= 0),
+        recorded=facts["recorded"].where(from_last_visit(shown) & ~(ages < 0)),
+    )

@@ -1,0 +1,89 @@
+"""Offers photos to a person for grading, and keeps what the person says."""
+
+from typing import Any
+
+import numpy as np
+from django.db import transaction
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+
+from condition.core.questions import OFFERED_AT_ONCE, most_informative
+from condition.core.refusal import Gate
+from condition.core.study import Study
+from condition.models import Dismissal
+from condition.services.training import text_encoder
+from imagery.core.encoders import find_encoder
+from imagery.core.vectors import STORED_TYPE, Pictures
+from imagery.models import Photo, Vector
+from parcels.core.roles import CONDITIONS
+from parcels.models import Jurisdiction, Topic
+from parcels.services.audit import record
+from parcelsight.database.frames import read_frame
+from parcelsight.errors import InputError
+
+NO_BUILDING = "X"
+# Pictures are named by hashes, so the first in that order are a random sample.
+MOST_CANDIDATES, MOST_GRADED = 2000, 2000
+
+
+def next_photos(jurisdiction: Jurisdiction, passed: list[int]) -> tuple[list[Photo], bool]:
+    """Ungraded photos, and whether they are the most informative. That needs them encoded."""
+    photos = Photo.objects.filter(parcel__jurisdiction=jurisdiction)
+    ungraded = photos.filter(grade="", dismissal=None).exclude(pk__in=passed).order_by("picture")
+    version = find_encoder(text_encoder(jurisdiction)).version
+    encoded = Exists(Vector.objects.filter(picture=OuterRef("picture"), encoder_version=version))
+    candidates = list(ungraded.filter(encoded).values_list("pk", flat=True)[:MOST_CANDIDATES])
+    if candidates:
+        graded = photos.exclude(grade="").order_by("picture").values_list("pk", flat=True)
+        keys = _informative([*candidates, *graded[:MOST_GRADED]], version)
+    else:
+        keys = list(ungraded.values_list("pk", flat=True)[:OFFERED_AT_ONCE])
+    found = photos.select_related("parcel").defer("parcel__geometry").in_bulk(keys)
+    return [found[key] for key in keys], bool(candidates)
+
+
+def grade_counts(jurisdiction: Jurisdiction) -> dict[str, int]:
+    return Photo.objects.filter(parcel__jurisdiction=jurisdiction).aggregate(
+        photos=Count("pk"),
+        **{letter: Count("pk", filter=Q(grade=letter)) for letter in CONDITIONS},
+        **{NO_BUILDING: Count("dismissal", filter=Q(grade=""))},
+    )
+
+
+@transaction.atomic
+def grade_photo(*, photo: Photo, grade: str, user: Any) -> None:
+    """`grade` is a letter, NO_BUILDING, or empty to take an earlier answer back."""
+    deeds = {letter: f"Graded {photo} as {letter}." for letter in CONDITIONS} | {
+        NO_BUILDING: f"Found no gradable building in {photo}.",
+        "": f"Took back the grade of {photo}.",
+    }
+    if grade not in deeds:
+        raise InputError(f"A grade is {', '.join(CONDITIONS)} or {NO_BUILDING}.")
+    photo.grade, photo.graded_by = (grade, user) if grade in CONDITIONS else ("", None)
+    photo.save(update_fields=["grade", "graded_by"])
+    Dismissal.objects.filter(photo=photo).delete()
+    if grade == NO_BUILDING:
+        Dismissal.objects.create(photo=photo, author=user)
+    parcel = photo.parcel
+    record(
+        jurisdiction=parcel.jurisdiction,
+        user=user,
+        topic=Topic.PICTURES,
+        text=deeds[grade],
+        parcel=parcel,
+    )
+
+
+def _informative(keys: list[int], version: str) -> list[int]:
+    photos: QuerySet[Photo] = Photo.objects.filter(
+        pk__in=keys, picture__vectors__encoder_version=version
+    )
+    fields = ["id", "parcel", "picture", "grade", "picture__vectors__values"]
+    shown = read_frame(photos.order_by("picture", "pk"), *fields)
+    stored = np.frombuffer(b"".join(shown.pop(fields[-1])), STORED_TYPE).reshape(len(shown), -1)
+    is_open = shown["grade"].isna().to_numpy()
+    is_gradable = Gate.from_text().eased_for(stored[~is_open]).excess(stored) <= 0
+    # Refused photos come last, as a grade from them would teach little.
+    if (is_open & is_gradable).any():
+        is_open = is_open & is_gradable
+    picked = most_informative(Study.of(Pictures(shown, stored), 0), is_open, OFFERED_AT_ONCE)
+    return shown["id"].iloc[picked].tolist()

@@ -1,0 +1,62 @@
+"""The evidence that goes into a condition model's summary and report."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+from condition.core import charts, evidence
+from condition.core.grading import Graded
+from condition.core.patches.settings import BOX
+from condition.core.readings import SUPPORT
+from imagery.core.pictures import open_rgb, to_jpeg
+from imagery.core.regions import cut_square
+from parcels.core.roles import CONDITIONS
+from parcelsight.figures import gallery
+from parcelsight.summary import Summary
+
+THUMBNAIL_PIXELS = 240
+
+
+def report_on(
+    graded: Graded, shown: pd.DataFrame, patches: pd.DataFrame | None, read: Callable[[str], bytes]
+) -> tuple[Summary, list[str]]:
+    """`shown` has each photo's `account`, `age` and `value`. Galleries show `patches` if any."""
+    given = pd.Series(np.array([*CONDITIONS, None])[graded.labels], dtype="str")
+    photos = shown.join(graded.readings).assign(given=given)
+    gradable, scored = photos[photos["refusal"] == ""], photos.dropna(subset="given")
+    tiers = evidence.by_value_tier(gradable)
+    checks: Summary = {"correlation_with_age": evidence.correlation_with_age(gradable)}
+    figures = [charts.tier_chart(tiers)] if tiers else []
+    if graded.scores:
+        table = evidence.calibration(scored)
+        checks["calibration_error"] = evidence.calibration_error(table)
+        figures[:0] = [
+            charts.confusion_chart(graded.scores["confusion"]),
+            charts.calibration_chart(table),
+        ]
+        if patches is None:
+            items = scored.assign(
+                **dict(zip(CONDITIONS, scored[SUPPORT].T.to_numpy(), strict=True))
+            )
+        else:
+            items = patches.merge(scored[["picture", "given", "account"]], on="picture")
+        figures += [
+            gallery(title, [_illustrated(item, read) for _, item in rows.iterrows()])
+            for title, rows in evidence.galleries(items).items()
+        ]
+    return {
+        "checks": checks | {"by_value": tiers, "refused": evidence.refusal_counts(photos)},
+        "age_from_photos": graded.age_scores,
+    }, figures
+
+
+def _illustrated(item: pd.Series, read: Callable[[str], bytes]) -> tuple[bytes, str]:
+    caption = (
+        f"{item['account']}: given {item['given']}, read {item['predicted']} ({item['best']:.0%})"
+    )
+    photo = open_rgb(read(item["picture"]), 2 * THUMBNAIL_PIXELS)
+    if BOX[0] in item:
+        return cut_square(photo, item[BOX].tolist(), THUMBNAIL_PIXELS), caption
+    photo.thumbnail((THUMBNAIL_PIXELS, THUMBNAIL_PIXELS))
+    return to_jpeg(photo), caption

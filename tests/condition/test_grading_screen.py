@@ -1,0 +1,71 @@
+import io
+
+import numpy as np
+import pytest
+from django.contrib.auth.models import User
+from PIL import Image
+
+from condition.models import ConditionModelRecord, Dismissal
+from imagery.models import Photo
+from parcels.models import AuditEntry, Role
+from tests.browser import log_in, watched_page
+from tests.helpers import client_with, exported, run
+from valuation.core.town.facades import draw_facade
+
+
+@pytest.fixture
+def street(tmp_path, write):
+    ids = [f"p{n}" for n in range(6)]
+    roll = write("id,year_built\n" + "".join(f"{id},1980\n" for id in ids))
+    run("import_data", roll, "--jurisdiction=street")
+    for seed, id in enumerate(ids):
+        draw_facade("AC"[seed % 2], 1, 120, np.random.default_rng(seed)).save(
+            tmp_path / f"{id}.jpg"
+        )
+    run("import_photos", tmp_path)
+
+
+def test_photos_are_graded_by_keyboard_under_the_analysts_name(live_server, street):
+    client_with(Role.ANALYST, "street", "ann")
+    user = User.objects.get()
+    user.set_password("secret")
+    user.save()
+    run("extract_features")
+    with watched_page(live_server.url) as page:
+        log_in(page, f"{live_server.url}/j/street/grading/", "ann", "secret")
+        for key in ["a", "C", "u", "2", "x", "s", "c", "a"]:
+            page.locator("#photo:visible").evaluate("photo => photo.decode()")
+            page.keyboard.press(key)
+        page.wait_for_selector("#finished:visible")
+        page.wait_for_selector("[data-grade=A] output:text('2')")
+        assert page.locator(".answer output").all_inner_texts() == ["2", "1", "1", "1"]
+    assert sorted(Photo.objects.filter(graded_by=user).values_list("grade", flat=True)) == list(
+        "AABC"
+    )
+    assert Dismissal.objects.get().author == user
+    assert AuditEntry.objects.filter(actor="ann").count() == 7
+
+
+@pytest.mark.django_db
+def test_a_dismissed_photo_gives_no_grade_and_is_not_offered_again(street, tmp_path):
+    client, photo = client_with(Role.ANALYST, "street"), Photo.objects.get(parcel__account="p1")
+    assert client.post(f"/j/street/grading/{photo.pk}/", {"grade": "D"}).status_code == 400
+    assert client.post(f"/j/street/grading/{photo.pk}/", {"grade": "X"}).status_code == 204
+    offered = client.get("/j/street/grading/next/").json()
+    assert (len(offered["photos"]), offered["ordered"]) == (5, False)
+    run("revalue")
+    assert "An analyst found no gradable" in exported(tmp_path).loc["p1", "condition_reason"]
+
+
+@pytest.mark.django_db
+def test_the_heat_map_is_red_on_a_worn_house_and_stays_in_its_jurisdiction(street, write):
+    Photo.objects.update(grade="C")
+    run("train_condition")
+    model = ConditionModelRecord.objects.get()
+    reading = model.readings.filter(refusal="").latest("score")
+    path = f"heat-maps/{model.pk}/{reading.photo_id}.jpg"
+    answer = client_with(Role.VIEWER, "street").get(f"/j/street/{path}")
+    red, _, blue = np.asarray(Image.open(io.BytesIO(answer.content)))[130:240, 130:270].mean((0, 1))
+    assert red > blue + 20
+    run("import_data", write("id,year_built\nq,1990\n"), "--jurisdiction=other")
+    assert client_with(Role.ADMIN, "other", "bob").get(f"/j/other/{path}").status_code == 404
