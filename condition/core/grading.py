@@ -1,6 +1,7 @@
 """Trains a grader of vectors in folds by building."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,7 @@ from imagery.core.vectors import Pictures
 from parcels.core.folds import FOLD_COUNT, UNSEEN, Folds
 from parcelsight.errors import NotEnoughDataError
 from parcelsight.model_file import dump_model
+from parcelsight.parallel import side_by_side
 from parcelsight.progress import track
 from parcelsight.summary import Summary
 
@@ -135,7 +137,7 @@ def _fit_folds(study: Study, method: str) -> tuple[np.ndarray, list[bytes]]:
         strata[taught], study.buildings[taught], FOLD_COUNT, study.seed
     )
     seen = [*(numbers != fold for fold in range(FOLD_COUNT)), np.ones(len(numbers), bool)]
-    return numbers, [
-        dump_model(GRADERS[method].fit(study, rows))
-        for rows in track(seen, "Training the grader", len(seen))
-    ]
+    fit = partial(GRADERS[method].fit, study)
+    # The last is fitted first and alone, so that the others find the study's space ready.
+    whole, fits = fit(seen.pop()), track(side_by_side(fit, seen), "Training the grader", len(seen))
+    return numbers, [dump_model(grader) for grader in (*fits, whole)]

@@ -4,10 +4,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
 from condition.core.aerial import AerialGrader
 from condition.core.graders import GRADERS, Grader
-from condition.core.readings import STEPS, UNFAMILIAR, as_readings
+from condition.core.readings import UNFAMILIAR, as_readings
 from condition.core.refusal import Gate
 from condition.core.splitting import buildings_of
 from imagery.core.vectors import Pictures
@@ -49,10 +50,17 @@ class ConditionModel:
     def grader(self, fold: int) -> Grader:
         return load_model(self.graders[fold], GRADERS[self.method])
 
-    def wear_of_regions(self, regions: np.ndarray, fold: int) -> np.ndarray:
-        """Each region's own reading, from 0 for A to 1 for C."""
+    def pull_of_regions(self, regions: np.ndarray, fold: int) -> np.ndarray:
+        """How hard each region pulls towards A (down to −1) or towards C (up to 1).
+
+        Regions colour one another, so most of the pull goes to those that stand out, and that
+        show some of the building.
+        """
         grader = self.grader(fold)
-        return grader.support(grader.likelihoods(regions)) @ STEPS
+        support = grader.support(grader.likelihoods(regions)).clip(1e-12)
+        leaning, worse = support[:, 2] - support[:, 0], np.log(support[:, 2] / support[:, 0])
+        standing_out = expit(np.sign(leaning) * (worse - worse.mean()) / (worse.std() + 1e-6) * 2)
+        return leaning * standing_out * (expit(-2 * self.gate.excess(regions)) if self.gate else 1)
 
     def _refusals(self, vectors: np.ndarray) -> np.ndarray:
         if self.gate:

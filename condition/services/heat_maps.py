@@ -4,7 +4,6 @@ import numpy as np
 
 from condition.core.heat import paint_heat
 from condition.core.model import ConditionModel
-from condition.core.readings import STEPS
 from condition.models import Reading
 from imagery.core.encoders import find_encoder
 from imagery.core.encoding import region_vectors
@@ -20,12 +19,12 @@ def heat_map(reading: Reading) -> bytes:
     picture = read_file(reading.photo.picture)
     if reading.patches:
         boxes, likelihoods = np.hsplit(np.array(reading.patches), [4])
-        wear = likelihoods @ STEPS
+        pull = likelihoods[:, -1] - likelihoods[:, 0]
     else:
         record = reading.model
         regions = region_vectors(find_encoder(record.settings["encoder"]), picture)
-        wear = open_model(record, ConditionModel).wear_of_regions(regions, reading.fold or 0)
+        pull = open_model(record, ConditionModel).pull_of_regions(regions, reading.fold or 0)
         boxes = region_boxes()
     photo = open_rgb(picture, LONGEST_SIDE // 2)
     photo.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
-    return to_jpeg(paint_heat(photo, boxes, wear))
+    return to_jpeg(paint_heat(photo, boxes, pull))

@@ -6,6 +6,7 @@ from django.contrib.auth.models import User
 from PIL import Image
 
 from condition.models import ConditionModelRecord, Dismissal
+from imagery.core.pictures import to_jpeg
 from imagery.models import Photo
 from parcels.models import AuditEntry, Role
 from tests.browser import log_in, watched_page
@@ -58,14 +59,18 @@ def test_a_dismissed_photo_gives_no_grade_and_is_not_offered_again(street, tmp_p
 
 
 @pytest.mark.django_db
-def test_the_heat_map_is_red_on_a_worn_house_and_stays_in_its_jurisdiction(street, write):
-    Photo.objects.update(grade="C")
+def test_the_heat_map_finds_the_worn_half_and_stays_in_its_jurisdiction(street, write):
+    halves = [np.asarray(draw_facade(grade, 2, 400, np.random.default_rng(1))) for grade in "AC"]
+    mixed = write(
+        to_jpeg(Image.fromarray(np.hstack([halves[0][:, :200], halves[1][:, 200:]]))), "p0_b.jpg"
+    )
+    run("import_photos", mixed.parent)
     run("train_condition")
     model = ConditionModelRecord.objects.get()
-    reading = model.readings.filter(refusal="").latest("score")
+    reading = model.readings.get(photo__source=mixed.name)
     path = f"heat-maps/{model.pk}/{reading.photo_id}.jpg"
     answer = client_with(Role.VIEWER, "street").get(f"/j/street/{path}")
-    red, _, blue = np.asarray(Image.open(io.BytesIO(answer.content)))[130:240, 130:270].mean((0, 1))
-    assert red > blue + 20
+    redness = np.asarray(Image.open(io.BytesIO(answer.content)))[100:245] @ [1, 0, -1]
+    assert redness[:, 60:180].mean() + 15 < redness[:, 220:340].mean()
     run("import_data", write("id,year_built\nq,1990\n"), "--jurisdiction=other")
     assert client_with(Role.ADMIN, "other", "bob").get(f"/j/other/{path}").status_code == 404

@@ -21,20 +21,31 @@ TEXT_OFFSETS = np.array([2.2, 0.5])
 USUAL_SHARES, SHARES_COUNT_AS = np.array([0.15, 0.8, 0.05]), 30
 # Without a floor, a town with no run-down house would see its worst ones called C.
 RAREST_SHARE = 0.04
-# How far labels may move the level, the trust in what was believed, and the weight of age.
-LEVEL_DOUBT, SLOPE_DOUBT, AGE_DOUBT = 1.4, 0.4, 0.5
-FREEDOMS = (3.0, 6.0, 12.0)
+# How far labels may move the level, the trust in what was believed, the weight of age, and the
+# rest. Each may be several times looser, where the labels show that the prompts do not fit.
+LEVEL_DOUBT, SLOPE_DOUBT, AGE_DOUBT, OTHER_DOUBT = 1.4, 0.3, 0.5, 3.0
+LOOSENINGS = (1, 2, 4, 8)
 
 
 @dataclass
 class Question:
-    """One question after learning. `basis` turns a centred vector into the posterior's features."""
+    """One question after learning. `level` and `basis` give the posterior's features."""
 
+    level: float
     basis: np.ndarray
     posterior: Posterior
 
+    @classmethod
+    def fit(
+        cls, basis: np.ndarray, centred: np.ndarray, believed: np.ndarray, outcomes: np.ndarray
+    ) -> "Question":
+        features = _features(LEVEL_DOUBT, basis, centred)
+        fits = {each: fit_logistic(each * features, believed, outcomes) for each in LOOSENINGS}
+        best = max(fits, key=lambda each: fits[each].log_evidence)
+        return cls(best * LEVEL_DOUBT, best * basis, fits[best])
+
     def features(self, centred: np.ndarray) -> np.ndarray:
-        return _features(centred, self.basis)
+        return _features(self.level, self.basis, centred)
 
 
 @dataclass
@@ -72,19 +83,12 @@ class OrdinalGrader:
         for step in range(len(offsets)):
             asked = labels >= step
             trusted = [self.weights[:, step], _text_weights()[:, step]]
-            leads = [*np.multiply(trusted, SLOPE_DOUBT / np.sqrt(2)), AGE_DOUBT * space.ageing]
-            bases = (np.column_stack([*leads, freedom * space.directions]) for freedom in FREEDOMS)
-            outcomes = labels[asked] > step
-            fits = (
-                Question(
-                    b, fit_logistic(_features(centred[asked], b), believed[asked, step], outcomes)
-                )
-                for b in bases
-            )
-            best = max(fits, key=lambda question: question.posterior.log_evidence)
+            leads = [*np.multiply(trusted, SLOPE_DOUBT), AGE_DOUBT * space.ageing]
+            basis = np.column_stack([*leads, OTHER_DOUBT * space.directions])
+            best = Question.fit(basis, centred[asked], believed[asked, step], labels[asked] > step)
             change = best.basis @ best.posterior.weights[1:]
             weights[:, step] += change
-            offsets[step] += LEVEL_DOUBT * best.posterior.weights[0] - space.centre @ change
+            offsets[step] += best.level * best.posterior.weights[0] - space.centre @ change
             questions.append(best)
         return type(self)(weights, offsets, self.shares), questions
 
@@ -100,8 +104,8 @@ class OrdinalGrader:
         return odds / odds.sum(axis=1, keepdims=True)
 
 
-def _features(centred: np.ndarray, basis: np.ndarray) -> np.ndarray:
-    return np.column_stack([np.full(len(centred), LEVEL_DOUBT), centred @ basis])
+def _features(level: float, basis: np.ndarray, centred: np.ndarray) -> np.ndarray:
+    return np.column_stack([np.full(len(centred), level), centred @ basis])
 
 
 @cache
