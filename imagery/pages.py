@@ -12,6 +12,7 @@ from parcels.models import Jurisdiction, Role
 from parcels.pages import page
 from parcels.services.uploads import MAX_UPLOAD_BYTES
 from parcelsight.errors import ParcelsightError
+from parcelsight.summary import Summary
 
 
 class _ManyFiles(forms.FileInput):
@@ -41,15 +42,20 @@ class PhotosForm(forms.Form):
 @page(Role.ANALYST)
 def add_photos(request: HttpRequest, jurisdiction: Jurisdiction) -> HttpResponse:
     form = PhotosForm(*((request.POST, request.FILES) if request.method == "POST" else ()))
-    context: dict[str, Any] = {"form": form}
-    if form.is_valid():
-        from imagery.services.uploads import upload_photos
-
-        try:
-            summary = upload_photos(
-                jurisdiction=jurisdiction, user=request.user, **form.cleaned_data
-            )
-            context |= {"summary": summary, "remarks": Path(summary["skipped_file"] or "").stem}
-        except ParcelsightError as error:
-            form.add_error(None, str(error))
+    summary = _upload(form, jurisdiction, request.user) if form.is_valid() else {}
+    remarks = Path(summary.get("skipped_file") or "").stem
+    context = {"form": form, "summary": summary, "remarks": remarks}
     return render(request, "imagery/add_photos.html", context)
+
+
+def _upload(form: PhotosForm, jurisdiction: Jurisdiction, user: Any) -> Summary:
+    from imagery.services.folders import NothingImportedError
+    from imagery.services.uploads import upload_photos
+
+    try:
+        return upload_photos(jurisdiction=jurisdiction, user=user, **form.cleaned_data)
+    except NothingImportedError as error:
+        return error.account
+    except ParcelsightError as error:
+        form.add_error(None, str(error))
+        return {}

@@ -33,6 +33,12 @@ from parcelsight.summary import Summary
 SHOWN_PROBLEMS = 3
 
 
+class NothingImportedError(InputError):
+    def __init__(self, message: str, account: Summary) -> None:
+        super().__init__(message)
+        self.account = account
+
+
 def import_photos(
     *,
     jurisdiction: Jurisdiction,
@@ -131,10 +137,7 @@ def _read_files(
     problems = problems.assign(id=None).reindex(columns=["file", "id", "problem", "candidates"])
     problems = problems.astype("str")
     labels = problems["file"] + (" (" + problems["candidates"] + ")").fillna("")
-    if read.empty:
-        first = (labels + ": " + problems["problem"]).head(SHOWN_PROBLEMS)
-        raise InputError(f"No picture in {album.title} could be imported. {' '.join(first)}")
-    account = {
+    account: Summary = {
         "skipped": len(problems),
         "skipped_file": str(write_remarks(jurisdiction.slug, problems)) if len(problems) else None,
         "skipped_files": [
@@ -143,6 +146,11 @@ def _read_files(
         ],
         "not_pictures": listing(album.others, 5) or None,
     }
+    if read.empty:
+        first = " ".join((labels + ": " + problems["problem"]).head(SHOWN_PROBLEMS))
+        rest = f" All are listed in {account['skipped_file']}." * (len(problems) > SHOWN_PROBLEMS)
+        message = f"No picture in {album.title} could be imported. {first}{rest}"
+        raise NothingImportedError(message, account)
     return read.assign(parcel_id=read["id"].map(keys), source=read["file"]), account
 
 

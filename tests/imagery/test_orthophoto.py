@@ -3,6 +3,7 @@ import os
 import numpy as np
 import pytest
 import rasterio
+import rasterio.shutil
 from rasterio.enums import ColorInterp
 
 from imagery.core.pictures import open_rgb
@@ -54,6 +55,15 @@ def test_infrared_tagged_as_alpha_masks_nothing_and_true_alpha_does(tmp_path, sh
     masked = with_fourth_band(np.full((600, 600), 255, "uint8"))
     assert chip_from(masked) is None
     assert chip_from(masked, beside(-40, 0))
+
+
+@pytest.mark.parametrize(("name", "driver"), [("a.jp2", "JP2OpenJPEG"), ("b.tif", "COG")])
+def test_other_containers_and_their_overviews_give_the_same_ground(tmp_path, name, driver):
+    sheet = write_sheet(
+        tmp_path / "plain.tif", bands=textured().repeat(2, 1).repeat(2, 2), pixel=0.05
+    )
+    rasterio.shutil.copy(sheet, tmp_path / name, driver)
+    assert_in_place(chip_from(tmp_path / name), sheet)
 
 
 def test_nodata_and_flat_ground_give_no_chip(tmp_path):

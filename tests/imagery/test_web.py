@@ -63,6 +63,8 @@ def test_the_page_takes_photos_zips_and_a_manifest(street):
     manifest = SimpleUploadedFile("list.csv", b"file,id,grade\n<b>.jpg,p3,C\n")
     analyst.post(PAGE, {"photos": SimpleUploadedFile(*files[2]), "manifest": manifest})
     assert Photo.objects.get(parcel__account="p3").grade == "C"
+    unmatched = analyst.post(PAGE, {"photos": SimpleUploadedFile("a.jpg", saved(facade(5)))})
+    assert "Download the list of skipped files" in unmatched.text
     assert "no pictures" in analyst.post(PAGE, {"photos": SimpleUploadedFile("a.txt", b"a")}).text
     assert client_with(Role.VIEWER, "default", "viewer").get(PAGE).status_code == 403
 
