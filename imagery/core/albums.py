@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from pathlib import Path, PurePosixPath
+from unicodedata import normalize
 
 from imagery.core.pictures import SUFFIXES, check_picture_size
 from parcelsight.errors import InputError
@@ -120,8 +121,9 @@ def _read_file(path: Path) -> bytes:
 
 
 def _printable(name: str) -> str:
-    """A name need not be text that a database can hold."""
-    return "".join(letter if letter.isprintable() else " " for letter in name)
+    """A name need not be text that a database can hold, nor be composed as a manifest is."""
+    text = normalize("NFC", name.encode(errors="surrogateescape").decode(errors="replace"))
+    return "".join(letter if letter.isprintable() else " " for letter in text)
 
 
 @contextmanager

@@ -24,7 +24,7 @@ POINT_METRES = 10
 WELL_INSIDE_METRES = 5
 LEAST_ERROR_METRES, MOST_ERROR_METRES = 3, 100
 COMPASS_DEGREES, MAGNETIC_COMPASS_DEGREES = 10, 15
-AGREEMENT = 0.8
+AGREEMENT, AGREEMENT_WITHOUT_DIRECTION = 0.85, 0.9
 WORTH_NAMING = 0.03
 
 # East, north and turn, in standard deviations. The first try is what the camera reported.
@@ -61,7 +61,8 @@ def sight(camera: Standpoint, nearby: pd.Series) -> Sighting:
     # From within one parcel, a photo of its own house and one of the next look alike.
     underfoot = shapely.contains_xy(shapely.buffer(shapes, -WELL_INSIDE_METRES), 0, 0)
     likely = shares[(shares >= min(WORTH_NAMING, shares.max())) | underfoot]
-    if shares.max() >= AGREEMENT and (shares[underfoot] >= AGREEMENT).all():
+    needed = AGREEMENT_WITHOUT_DIRECTION if camera.heading is None else AGREEMENT
+    if shares.max() >= needed and (shares[underfoot] >= needed).all():
         return Sighting(id=shares.idxmax())
     return Sighting(
         problem="The GPS position fits several parcels. Name one in the file's name or a manifest.",

@@ -1,5 +1,6 @@
 """Encodes a stream of pictures of any length, in this process or on a Dask cluster."""
 
+import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import suppress
@@ -87,6 +88,8 @@ def _connect(scheduler: str) -> "Client":
         raise SetupError(
             'A cluster needs its extra. In the project\'s folder, run: pip install ".[cluster]"'
         ) from error
+    # It logs a traceback when it loses the scheduler, which is reported here in one line.
+    logging.getLogger("distributed.client").disabled = True
     try:
         return Client(scheduler, timeout=CONNECT_SECONDS)
     except (OSError, ValueError) as error:
@@ -109,6 +112,8 @@ def _result(future: Any) -> np.ndarray:
         return future.result(POLL_SECONDS)
     except (ParcelsightError, TimeoutError):
         raise
+    except CancelledError as error:
+        raise _stopped("has lost its scheduler") from error
     except Exception as error:
         raise _stopped(f"failed ({type(error).__name__}: {str(error)[:200]})") from error
 

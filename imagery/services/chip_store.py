@@ -86,6 +86,7 @@ class ChipStore:
             execute(_MARK_REPLACED, [parcels, digests, widths, dates, self.source.name])
             if self.encoder and vectors is not None:
                 store_vectors(encoder=self.encoder, digests=digests, vectors=vectors)
+                self.counts.update(encoded=len(chips))
         self.counts.update(undated=dates.count(None))
 
     def _chip(self, scale: Scale, parcel: int, longitude: float, latitude: float) -> Chip:

@@ -102,6 +102,7 @@ def fetch_tiles(
         "failure": gaps.failure and f"{gaps.failure} The same command will try only these again.",
         "undated": store.counts["undated"],
         "encoder": name,
+        "encoded": store.counts["encoded"] if name else None,
         "background": offer_background(
             jurisdiction=jurisdiction, source=imagery, access=access, taken=taken, wanted=background
         ),

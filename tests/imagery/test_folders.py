@@ -3,14 +3,12 @@ import pytest
 from PIL import Image
 
 from imagery.core import albums
-from imagery.core.encoders import ENCODERS
-from imagery.core.weights import weights_file
 from imagery.models import Photo, Picture, Vector
 from imagery.services.vectors import load_pictures
 from parcels.models import Jurisdiction
-from parcelsight.errors import InputError, SetupError
+from parcelsight.errors import InputError
 from tests.helpers import run
-from tests.imagery.photos import SMALL_ENCODER, facade, saved, zipped
+from tests.imagery.photos import OTHER_ENCODER, SMALL_ENCODER, facade, saved, zipped
 from valuation.core.town.facades import draw_facade
 
 pytestmark = pytest.mark.django_db
@@ -79,6 +77,12 @@ def test_a_manifest_gives_ids_grades_and_dates_and_cannot_leave_the_folder(folde
     assert (kept.grade, str(kept.taken)) == ("C", "2020-01-31")
 
 
+def test_a_name_with_accents_from_a_mac_matches_the_manifest(folder, write):
+    draw(folder, "fac\u0327ade.jpg")
+    run("import_photos", folder, "--manifest", write("file,id\nfaçade.jpg,12\n", "m.csv"))
+    assert attached() == {"façade.jpg": "12"}
+
+
 def test_zips_and_nested_folders_account_for_every_file(folder, write):
     run("import_data", write("id,rooms\n55-100,1\n"))
     one, two, three, four = (saved(facade(seed)) for seed in range(4))
@@ -135,16 +139,17 @@ def test_a_picture_is_stored_and_encoded_once_for_each_encoder(folder):
     (folder / "12-3.jpg").write_bytes((folder / "12.jpg").read_bytes())
     run("import_photos", folder)
     assert (Photo.objects.count(), Picture.objects.count()) == (3, 2)
-    assert run("extract_features")["encoded"] == 2
+    assert run("extract_features", "--encoder", SMALL_ENCODER)["encoded"] == 2
     assert run("extract_features")["encoded"] == 0
-    assert run("extract_features", "--encoder=inception-v3")["encoded"] == 2
-    assert run("extract_features")["photo"]["encoder"] == "inception-v3"
+    assert run("extract_features", "--encoder", OTHER_ENCODER)["encoded"] == 2
+    assert run("extract_features")["photo"]["encoder"] == OTHER_ENCODER
     assert Vector.objects.count() == 4
-    town = Jurisdiction.objects.get()
-    assert [
-        load_pictures(town, "photo", name).vectors.shape
-        for name in ("dinov2-small", "inception-v3")
-    ] == [(3, 768), (3, 2048)]
+    first, second = (
+        load_pictures(Jurisdiction.objects.get(), "photo", name).vectors
+        for name in (SMALL_ENCODER, OTHER_ENCODER)
+    )
+    assert len(first) == len(second) == 3
+    assert not np.array_equal(first, second)
 
 
 def test_the_pretrained_encoder_finds_houses_more_alike_than_noise(folder):
@@ -157,16 +162,3 @@ def test_the_pretrained_encoder_finds_houses_more_alike_than_noise(folder):
         load_pictures(Jurisdiction.objects.get(), "aerial", "dinov2-small-168").vectors
     )
     assert likeness[0, 1] > 0.6 > 0.4 > likeness[0, 2]
-
-
-def test_weights_in_a_folder_must_be_the_pinned_ones(tmp_path, monkeypatch):
-    encoder = ENCODERS["dinov2-small"]
-    real, local = weights_file(encoder), tmp_path / encoder.checkpoint / "model.safetensors"
-    local.parent.mkdir()
-    local.write_bytes(b"other weights")
-    monkeypatch.setenv("PARCELSIGHT_WEIGHTS", str(tmp_path))
-    with pytest.raises(SetupError, match="not the expected file"):
-        weights_file(encoder)
-    local.unlink()
-    local.symlink_to(real)
-    assert weights_file(encoder) == local

@@ -88,7 +88,7 @@ def test_vectors_only_keeps_no_files_and_says_what_another_encoder_needs(street,
 
     with pytest.raises(InputError, match="Repeat that fetch_tiles command with --encoder"):
         run("extract_features", "--encoder", OTHER_ENCODER)
-    run(*light, "--encoder", OTHER_ENCODER)
+    assert run(*light, "--encoder", OTHER_ENCODER)["encoded"] == 6
     assert (Tile.objects.count(), Vector.objects.count()) == (6, 12)
 
     run("fetch_tiles", sheet)
