@@ -1,4 +1,4 @@
-"""What pictures add to the price, and how well photos are graded, all in five folds by parcel."""
+"""What pictures add to the price, in five folds by parcel, and the published models on one split."""
 
 from benchmarks.datasets import king_county
 from benchmarks.harness import DATA, Installation, installation, show
@@ -14,12 +14,7 @@ def gain(
     installed.run("import_data", sales, where)
     without = installed.run("train_price", where)["held_out"]
     for command in add_pictures:
-        summary = installed.run(*command, where)
-        if command[0] == "train_condition":
-            scores = {
-                name: value for name, value in summary["held_out"].items() if name != "confusion"
-            }
-            show("Condition from photos, against model-labelled grades", [scores])
+        installed.run(*command, where)
     trained = installed.run("train_price", where)
     return {
         "data": slug,
@@ -59,6 +54,5 @@ if __name__ == "__main__":
             "train_price",
             "--compare",
             "--jurisdiction=king-county-full",
-            "--encoder=dinov2-small-168",
         )
         show(f"All models on one split: {compared['sales']}", compared["models"])

@@ -10,7 +10,7 @@ from imagery.core.texts import similarities, text_vectors
 
 SHARPNESS = 60
 # A photo is refused when the other things together are half as likely as a building.
-BAR = -0.71
+BAR = -0.68
 GRADED_SHARE_REFUSED, EASING, MOST_EASING = 0.025, 0.1, 1.5
 
 

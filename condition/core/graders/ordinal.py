@@ -20,7 +20,7 @@ TEXT_SLOPES = np.array([[140.0, 14.0], [25.0, 170.0]])
 TEXT_OFFSETS = np.array([2.2, 0.5])
 USUAL_SHARES, SHARES_COUNT_AS = np.array([0.15, 0.8, 0.05]), 30
 # Without a floor, a town with no run-down house would see its worst ones called C.
-RAREST_SHARE = 0.04
+RAREST_SHARE = 0.02
 # How far labels may move the level, the trust in what was believed, the weight of age, and the
 # rest. Each may be several times looser, where the labels show that the prompts do not fit.
 LEVEL_DOUBT, SLOPE_DOUBT, AGE_DOUBT, OTHER_DOUBT = 1.4, 0.3, 0.5, 3.0
