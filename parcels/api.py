@@ -53,8 +53,12 @@ class UploadView(JurisdictionView):
             )
 
 
-class JurisdictionFileView(JurisdictionView):
+class FileView(APIView):
     """Answers with a file of its own type, whatever the client says it accepts."""
 
     def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
         return super().perform_content_negotiation(request, force=True)
+
+
+class JurisdictionFileView(JurisdictionView, FileView):
+    pass

@@ -1,4 +1,4 @@
-"""`Authorization: Token …`, checked against stored hashes."""
+"""A token, checked against stored hashes."""
 
 from typing import Any
 
@@ -7,10 +7,25 @@ from rest_framework.exceptions import AuthenticationFailed
 
 from parcels.models import Token
 
+TOKEN_USER = "token"
+
 
 class TokenAuthentication(authentication.TokenAuthentication):
+    """`Authorization: Token …`"""
+
     def authenticate_credentials(self, key: str) -> tuple[Any, Token]:
-        token = Token.objects.filter(digest=Token.digest_of(key)).first()
-        if token is None:
-            raise AuthenticationFailed("The token is unknown or has been revoked.")
-        return token, token
+        return _signed_in(key)
+
+
+class TokenAsPassword(authentication.BasicAuthentication):
+    """For a GIS, which asks for a name and a password. Other names may be meant for a proxy."""
+
+    def authenticate_credentials(self, userid: str, password: str, request: Any = None) -> Any:
+        return _signed_in(password) if userid == TOKEN_USER else None
+
+
+def _signed_in(key: str) -> tuple[Any, Token]:
+    token = Token.objects.filter(digest=Token.digest_of(key)).first()
+    if token is None:
+        raise AuthenticationFailed("The token is unknown or has been revoked.")
+    return token, token

@@ -16,6 +16,7 @@ def _rate(variable: str, default: int) -> int:
 REST_FRAMEWORK: dict[str, Any] = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
         "parcels.authentication.TokenAuthentication",
+        "parcels.authentication.TokenAsPassword",
         "rest_framework.authentication.SessionAuthentication",
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
@@ -32,7 +33,8 @@ REST_FRAMEWORK: dict[str, Any] = {
 SPECTACULAR_SETTINGS = {
     "TITLE": "Parcelsight API",
     "DESCRIPTION": "Condition, price and discount for every parcel. Each answer comes from one "
-    "run: the published one, or the latest while none is published.",
+    "run: the published one, or the latest while none is published. A GIS may give its token as "
+    "the password of the user `token`.",
     "VERSION": "1",
     "SERVE_PERMISSIONS": ["rest_framework.permissions.IsAuthenticated"],
     "SERVE_INCLUDE_SCHEMA": False,

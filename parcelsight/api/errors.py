@@ -21,6 +21,7 @@ CODES = {
     415: "unsupported_media_type",
     429: "throttled",
     500: "server_error",
+    502: "bad_gateway",
 }
 _TRANSLATIONS = {
     InputError: exceptions.ParseError,

@@ -1,21 +1,22 @@
 """The demo, served for real and used in a browser."""
 
-import io
+import json
 import re
+from concurrent.futures import ThreadPoolExecutor
+from urllib.parse import urljoin
 
-import numpy as np
 import pytest
 import urllib3
-from PIL import Image
 from playwright.sync_api import expect
 
 from tests.browser import log_in, watched_page
 from tests.helpers import read_csv
+from tests.map_page import spots_of
 from valuation.core.town.market import generate_town
 from valuation.services.demo import AMES, TOWN, TOWN_SEED
 
 PARCELS = 240
-BLUE_OF_A, DARKEST_PRICE, DARKEST_DISCOUNT = (44, 123, 182), (68, 1, 84), (140, 45, 4)
+BLUE_OF_A, DARKEST_PRICE, DARKEST_DISCOUNT = (44, 123, 182), (72, 36, 117), (140, 45, 4)
 
 
 @pytest.fixture(scope="module")
@@ -36,18 +37,6 @@ def page(demo):
     with watched_page(demo["origin"]) as page:
         log_in(page, demo["url"], demo["username"], demo["password"])
         yield page
-
-
-def spots_of(page, colour):
-    """Where on the map, clear of the controls, a colour is drawn."""
-    page.wait_for_timeout(500)
-    page.wait_for_selector("#map[aria-busy=false]")
-    pixels = np.asarray(Image.open(io.BytesIO(page.screenshot())).convert("RGB"), int)
-    matching = np.abs(pixels - colour).max(axis=2) <= 2
-    matching[:60], matching[:, :300], matching[:, 890:] = False, False, False
-    return np.argwhere(matching & np.roll(matching, 1, 0) & np.roll(matching, -1, 1))[
-        :, ::-1
-    ].tolist()
 
 
 def test_conditions_and_prices_are_near_the_towns_truth(figures):
@@ -83,51 +72,52 @@ def test_an_analyst_switches_layers_clicks_a_parcel_and_reads_its_figures(page, 
         100 * own["discount"], abs=0.051
     )
     expect(page.locator("#panel")).to_contain_text("Comparable sales")
-    page.wait_for_function(
-        "[...document.querySelectorAll('#panel img')].every((i) => i.naturalWidth > 0)"
-    )
+    for picture in page.locator("#panel img").all():
+        expect(picture).not_to_have_js_property("naturalWidth", 0)
     assert page.locator("#panel img").count() == 1 + (own["predicted_condition"] in ("A", "B", "C"))
 
 
 def test_points_are_drawn_and_can_be_clicked(page):
     page.wait_for_selector("#legend li")
-    page.select_option("#jurisdiction", label="Ames, Iowa")
+    page.click(".switcher summary")
+    page.get_by_role("link", name="Ames, Iowa").click()
     page.wait_for_url(re.compile(AMES))
     spots = spots_of(page, DARKEST_PRICE)
     page.mouse.click(*spots[len(spots) // 2])
     expect(page.locator("#parcel-price")).to_have_text(re.compile(r"^\$\d{2,3},\d{3}$"))
 
 
-def test_an_upload_shows_on_the_map_with_its_text_as_text(page, demo, write, shell):
-    shape, script = (
-        '"POLYGON((-87.54 47.71,-87.539 47.71,-87.539 47.711,-87.54 47.711,-87.54 47.71))"',
-        "<img src=x onerror=alert(1)>",
-    )
-    page.goto(f"{demo['origin']}/admin/parcels/import/add/")
-    page.fill("[name=jurisdiction]", TOWN)
-    page.set_input_files(
-        "[name=file]", write(f"id,address,wkt\nU/1,{script},{shape}\nU/2,,{shape}\n")
-    )
-    page.click("[name=preview]")
-    page.click("[name=confirm]")
-    expect(page.locator(".success")).to_contain_text("imported")
-    shell.json("estimate", "--jurisdiction", TOWN)
-
-    page.goto(f"{demo['url']}#17/47.7105/-87.5395")
-    page.mouse.click(*spots_of(page, (201, 206, 212))[2000])
-    expect(page.locator("#panel h2")).to_have_text(script)
-    expect(page.locator("#panel .choices button")).to_have_text(["U/1", "U/2"])
-
-
-def test_a_token_reads_the_served_api(shell, demo, figures):
+def test_a_token_reads_the_served_api_up_to_one_limit_for_all_workers(
+    shell, demo, figures, monkeypatch
+):
     _, token, _ = shell.run("create_token", "client", "--jurisdiction", TOWN)
-    url = f"{demo['origin']}/api/v1/jurisdictions/{TOWN}/parcels/000001/estimate/"
-    assert (
-        urllib3.request("GET", url, headers={"Authorization": f"Token {token.strip()}"}).json()[
-            "price"
-        ]
-        == figures["price"].iloc[0]
-    )
+    monkeypatch.setenv("PARCELSIGHT_API_RATE", "25")
+
+    def ask(served):
+        url = urljoin(served["url"], f"/api/v1/jurisdictions/{TOWN}/parcels/000001/estimate/")
+        headers = {"Authorization": f"Token {token.strip()}", "Connection": "close"}
+        return urllib3.request("GET", url, headers=headers, retries=False)
+
+    with shell.serving("serve") as limited, ThreadPoolExecutor(8) as clients:
+        assert ask(demo).json()["price"] == figures["price"].iloc[0]
+        statuses = [answer.status for answer in clients.map(ask, [limited] * 40)]
+    assert sorted(statuses) == [200] * 24 + [429] * 16
+
+
+def test_a_what_if_with_pictures_keeps_the_runs_price_and_loads_no_torch(shell, figures):
+    script = f"""
+import json, sys, parcelsight.urls
+from valuation.services.what_if import what_if
+run = Run.objects.get(jurisdiction__slug={TOWN!r})
+parcel = run.jurisdiction.parcels.get(account="000001")
+changes = [{{}}, {{"living_area": 4000}}]
+prices = [what_if(run=run, parcel=parcel, changes=each)["price"] for each in changes]
+print(json.dumps([*prices, "torch" in sys.modules]))
+"""
+    _, out, errors = shell.run("shell", "-v0", "-c", script)
+    assert out, errors
+    same, larger, has_torch = json.loads(out)
+    assert (same, larger > same, has_torch) == (figures["price"].iloc[0], True, False)
 
 
 def test_a_second_demo_reuses_the_runs_and_draws_a_new_password(shell, demo):

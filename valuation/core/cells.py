@@ -62,6 +62,7 @@ def map_facts(estimates: pd.DataFrame) -> dict[str, Any]:
         "bounds": located.quantile([0.001, 0.999]).to_numpy().ravel().tolist()
         if len(located)
         else None,
+        "extent": located.quantile([0, 1]).to_numpy().ravel().tolist() if len(located) else None,
         "located": len(located),
         "breaks": {name: breaks[name] for name in breaks if estimates[name].count()},
         "usual_change": centre,

@@ -2,46 +2,92 @@
 
 from typing import Any
 
-from django.contrib import admin
-from django.contrib.admin.views.decorators import staff_member_required
 from django.db.models import Max, Min
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.middleware.csrf import get_token
+from django.shortcuts import render
 from django.urls import reverse
 
-from parcels.models import Jurisdiction
-from parcels.services.access import permitted_jurisdictions
+from imagery.models import Background
+from imagery.services.backgrounds import background_of
+from parcels.models import Condition, Jurisdiction
+from parcels.pages import page
+from valuation.models import Run
+from valuation.pages.lookups import asked_run, runs_for
 from valuation.services.runs import current_run
+from valuation.services.tiles import DETAIL_ZOOM_WITHOUT_RUN
+
+# Each layer's label, and why a run may have nothing for it.
+LAYERS = {
+    "condition": ("Condition", ""),
+    "price": ("Price", "The run has no prices."),
+    "discount": ("Discount", "The run has no discounts."),
+    "price_per_area": ("Price per area", "No price has a living area."),
+    "sale_ratio": ("Sale ratio", "No price has a sale."),
+    "change": ("Change from the roll", "No price has a value on the roll."),
+    "uncertainty": ("Uncertainty", "The run has no prices."),
+}
 
 
-@staff_member_required
-def map_page(request: HttpRequest, slug: str) -> HttpResponse:
-    jurisdictions = permitted_jurisdictions(request.user)
-    jurisdiction = get_object_or_404(jurisdictions, slug=slug)
-    run = current_run(jurisdiction)
+@page()
+def map_page(request: HttpRequest, jurisdiction: Jurisdiction) -> HttpResponse:
+    current = current_run(jurisdiction)
+    run = asked_run(request, jurisdiction) or current
     facts = run.map_facts if run else _facts_without_run(jurisdiction)
+    background = background_of(jurisdiction)
     context = {
-        **admin.site.each_context(request),
-        "title": f"Map of {jurisdiction}",
-        "jurisdiction": jurisdiction,
-        "jurisdictions": jurisdictions,
         "run": run,
+        "current": current,
+        "runs": runs_for(request, jurisdiction).defer("map_facts").order_by("-id"),
+        "layers": _layers(run, facts),
+        "first_layer": "price" if "price" in facts["breaks"] else "condition",
+        "conditions": Condition.choices,
+        "classes": facts.get("classes"),
         "unlocated": run.parcel_count - facts["located"] if run else 0,
+        "background": background,
         "setup": {
             **facts,
-            "api": reverse("parcels", args=[slug]).removesuffix("parcels/"),
-            "detailZoom": run.detail_zoom if run else 0,
+            "api": reverse("parcels", args=[jurisdiction.slug]).removesuffix("parcels/"),
+            "parcel_page": reverse("parcel_page", args=[jurisdiction.slug, "ID"]),
+            "run": run and run.pk,
+            "detail_zoom": run.detail_zoom if run else DETAIL_ZOOM_WITHOUT_RUN,
             "currency": jurisdiction.currency_symbol,
+            "aerial": background and _raster_source(background, jurisdiction),
+            "csrf": get_token(request),
         },
     }
     return render(request, "valuation/map.html", context)
+
+
+def _layers(run: Run | None, facts: dict[str, Any]) -> list[dict[str, Any]]:
+    is_older = run is not None and "classes" not in facts
+    return [
+        {
+            "name": name,
+            "label": label,
+            "why_empty": None
+            if name in ("condition", *facts["breaks"])
+            else "This layer comes with the next run."
+            if is_older or run is None
+            else why_empty,
+        }
+        for name, (label, why_empty) in LAYERS.items()
+    ]
+
+
+def _raster_source(background: Background, jurisdiction: Jurisdiction) -> dict[str, Any]:
+    first = reverse("orthophoto_tile", args=[jurisdiction.slug, 0, 0, 0])
+    pattern = first.replace("/0/0/0.", "/{z}/{x}/{y}.")
+    return {
+        "path": f"{pattern}?v={background.updated.timestamp():.0f}",
+        "bounds": background.bounds,
+        "minzoom": background.min_zoom,
+        "maxzoom": background.max_zoom,
+    }
 
 
 def _facts_without_run(jurisdiction: Jurisdiction) -> dict[str, Any]:
     edges = jurisdiction.parcels.aggregate(
         west=Min("longitude"), south=Min("latitude"), east=Max("longitude"), north=Max("latitude")
     )
-    return {
-        "bounds": None if edges["west"] is None else list(edges.values()),
-        "breaks": {"price": [], "discount": []},
-    }
+    return {"bounds": None if edges["west"] is None else list(edges.values()), "breaks": {}}

@@ -1,9 +1,11 @@
 """Writes a run, by default the current one, to a file."""
 
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import shapely
+from django.db.models import QuerySet
 
 from parcels.core.writers import check_destination, holds_geometry, write_table
 from parcels.models import Jurisdiction
@@ -19,17 +21,9 @@ from valuation.services.runs import require_run
 def export_estimates(*, jurisdiction: Jurisdiction, path: Path, run: Run | None = None) -> Summary:
     check_destination(path)
     run = run or require_run(jurisdiction)
-    parcels = parcels_with_figures(jurisdiction, run).filter(in_run=True).order_by("account")
+    parcels = parcels_with_figures(jurisdiction, run).filter(in_run=True)
     with stage(f"Writing {path.name}"):
-        shapes = ["geometry"] if holds_geometry(path) else []
-        frame = read_frame(parcels, "account", *SHOWN_FIELDS, *shapes).rename(
-            columns={"account": "id"}
-        )
-        if shapes:
-            frame["geometry"] = pd.Series(
-                shapely.from_wkb(frame["geometry"].to_numpy()), dtype=object
-            )
-        write_table(frame, path)
+        frame = write_figures(parcels, path)
     return {
         "jurisdiction": jurisdiction.slug,
         "file": str(path),
@@ -42,3 +36,14 @@ def export_estimates(*, jurisdiction: Jurisdiction, path: Path, run: Run | None 
         "overridden_conditions": int((frame["condition_source"] == "override").sum()),
         **account_for(frame),
     }
+
+
+def write_figures(parcels: QuerySet[Any], path: Path, *more_fields: str) -> pd.DataFrame:
+    shapes = ["geometry"] if holds_geometry(path) else []
+    frame = read_frame(
+        parcels.order_by("account"), "account", *SHOWN_FIELDS, *more_fields, *shapes
+    ).rename(columns={"account": "id"})
+    if shapes:
+        frame["geometry"] = pd.Series(shapely.from_wkb(frame["geometry"].to_numpy()), dtype=object)
+    write_table(frame, path)
+    return frame

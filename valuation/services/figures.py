@@ -8,6 +8,7 @@ from django.db.models import (
     F,
     FilteredRelation,
     FloatField,
+    Func,
     Q,
     QuerySet,
     TextField,
@@ -17,7 +18,7 @@ from django.db.models import (
 from django.db.models.functions import Cast, Coalesce, NullIf
 
 from parcels.models import Jurisdiction, Parcel
-from valuation.core.fields import ESTIMATE_FIELDS, FACTS, MEASURES, REASONS, measures
+from valuation.core.fields import ESTIMATE_FIELDS, FACTS, MEASURES, MONEY, REASONS, measures
 from valuation.models import ConditionSource, Estimate, Run
 
 SHOWN_FIELDS = (
@@ -98,15 +99,26 @@ def parcels_with_figures(
             default=False,
         ),
         in_run=Q(figures__run__isnull=False),
-    )
+    ).alias(is_listed=Q(figures__run__isnull=False) | Q(retirement=""))
 
 
 def with_details(parcels: QuerySet[Any]) -> QuerySet[Any]:
     """Adds the run's facts, and the measures that follow from them and from the price shown."""
     kept = {name: _stored(name) for name in (*FACTS, "adjusted_sale_price")}
-    amounts = {name: Cast(name, FloatField()) for name in (*kept, "price_low", "price_high")}
-    price = NullIf(Cast("price", FloatField()), Value(0.0))
-    return parcels.annotate(**kept).annotate(**measures(amounts | {"price": price}))
+    amounts = {name: Cast(name, FloatField()) for name in (*kept, *MONEY)}
+    # The interval's width is divided by the price.
+    derived = measures(
+        amounts | {"price_high": Case(When(price__gt=0, then=amounts["price_high"]))}
+    )
+    return parcels.annotate(**kept).annotate(
+        **{name: rounded(measure, 4) for name, measure in derived.items()}
+    )
+
+
+def rounded(number: Any, digits: int) -> Func:
+    """Django's `Round` goes by way of decimals, which is slow and makes text in a tile."""
+    template = f"round((%(expressions)s) * 1e{digits}::float8) / 1e{digits}::float8"
+    return Func(number, template=template, output_field=FloatField())
 
 
 def parcel_figures(

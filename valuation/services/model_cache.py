@@ -4,13 +4,13 @@ from functools import lru_cache
 from typing import Any
 
 from parcels.models import TrainedModel
-from parcels.services.trained import Loaded, open_model
+from parcels.services.trained import open_model
 from valuation.models import PriceModelRecord
 
 MODELS_IN_MEMORY = 8
 
 
-def cached_model(record: TrainedModel, kind: type[Loaded]) -> Loaded:
+def cached_model(record: TrainedModel, kind: type) -> Any:
     return _open(str(record.file.name), kind)
 
 

@@ -1,0 +1,110 @@
+"""What lies behind one parcel's figures. The services load pandas, so they are imported late."""
+
+from functools import cached_property
+
+from drf_spectacular.utils import OpenApiExample, extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from valuation.api.serializers import explanations
+from valuation.api.serializers.history import HistorySerializer
+from valuation.api.views.base import RunView
+from valuation.models import Estimate
+from valuation.services.figures import parcel_figures
+from valuation.services.runs import visible_runs
+
+
+class PriceView(RunView):
+    throttle_scope = "costly"
+
+    @cached_property
+    def priced(self) -> Estimate | None:
+        estimates = self.parcel.estimates.select_related("run__price_model").exclude(price=None)
+        return estimates.filter(run=self.run.pk).first() if self.run else None
+
+    def why_unpriced(self) -> str:
+        figures = parcel_figures(parcel=self.parcel, run=self.run)
+        return figures["price_reason"] if figures["price"] is None else "The model gave no price."
+
+
+class ParcelDrivers(PriceView):
+    @extend_schema(
+        operation_id="drivers",
+        summary="What makes up a parcel's price",
+        responses=explanations.DriversSerializer,
+    )
+    def get(self, request: Request, slug: str, id: str) -> Response:
+        from valuation.services.explaining import drivers
+
+        if self.priced:
+            answer = {"price": self.priced.price, **drivers(self.priced), "reason": None}
+        else:
+            empty = dict.fromkeys(["price", "typical_price"])
+            answer = {**empty, "drivers": [], "reason": self.why_unpriced()}
+        return Response(explanations.DriversSerializer(answer).data)
+
+
+class ParcelComparables(PriceView):
+    @extend_schema(
+        operation_id="comparables",
+        summary="Five adjusted sales of like parcels",
+        responses=explanations.ComparablesSerializer,
+    )
+    def get(self, request: Request, slug: str, id: str) -> Response:
+        from valuation.services.explaining import comparables
+
+        answer = {
+            "comparables": comparables(self.priced) if self.priced else [],
+            "reason": None if self.priced else self.why_unpriced(),
+        }
+        return Response(explanations.ComparablesSerializer(answer).data)
+
+
+class WhatIf(PriceView):
+    @extend_schema(
+        operation_id="what_if_facts",
+        summary="The facts that a what-if may change",
+        responses=explanations.FactsSerializer,
+    )
+    def get(self, request: Request, slug: str, id: str) -> Response:
+        from valuation.services.what_if import what_if_inputs
+
+        run = self.required_run()
+        return Response({"run": run.pk, "facts": what_if_inputs(run=run, parcel=self.parcel)})
+
+    @extend_schema(
+        operation_id="what_if",
+        summary="A parcel's figures if some facts were different. Nothing is stored",
+        request=explanations.ChangesSerializer,
+        responses=explanations.WhatIfSerializer,
+        examples=[OpenApiExample("Repaired", {"changes": {"condition": "A"}}, request_only=True)],
+    )
+    def post(self, request: Request, slug: str, id: str) -> Response:
+        from valuation.services.what_if import what_if
+
+        asked = explanations.ChangesSerializer(data=request.data)
+        asked.is_valid(raise_exception=True)
+        return Response(
+            what_if(run=self.required_run(), parcel=self.parcel, **asked.validated_data)
+        )
+
+
+class ParcelHistory(RunView):
+    @extend_schema(
+        operation_id="history",
+        summary="A parcel's sales, rolls, estimates and overrides",
+        responses=HistorySerializer,
+    )
+    def get(self, request: Request, slug: str, id: str) -> Response:
+        parcel = self.parcel
+        runs = self.jurisdiction.runs.filter(pk__lte=self.run.pk if self.run else 0)
+        runs &= visible_runs(self.jurisdiction, self.is_analyst)
+        history = {
+            "sales": parcel.sales.distinct().order_by("date"),
+            "rolls": parcel.assessments.order_by("roll_year"),
+            "estimates": parcel.estimates.filter(run__in=runs)
+            .select_related("run")
+            .order_by("run_id"),
+            "overrides": parcel.overrides.order_by("id"),
+        }
+        return Response(HistorySerializer(history).data)

@@ -1,0 +1,77 @@
+"""Parcels with their figures: listed, looked up in batches, and one at a time."""
+
+from django.urls import reverse
+from drf_spectacular.utils import extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from imagery.models import VIEWS
+from valuation.api.paging import ParcelPages
+from valuation.api.serializers import figures
+from valuation.api.views.base import PARCEL_FIELDS, FilteredView, RunView, with_id
+from valuation.services.figures import SHOWN_FIELDS, parcels_with_figures
+
+
+class ParcelList(FilteredView):
+    pagination_class = ParcelPages
+
+    @extend_schema(
+        operation_id="parcels",
+        summary="Parcels with their figures, in the order of their ids",
+        responses=figures.ParcelSerializer(many=True),
+    )
+    def get(self, request: Request, slug: str) -> Response:
+        response = self.get_paginated_response(self.page(*PARCEL_FIELDS))
+        response.data = {"run": self.run and self.run.pk, **response.data}
+        return response
+
+
+class Lookup(RunView):
+    @extend_schema(
+        operation_id="lookup",
+        summary="Up to 1,000 parcels by their ids",
+        tags=["parcels"],
+        request=figures.IdsSerializer,
+        responses=figures.LookupSerializer,
+    )
+    def post(self, request: Request, slug: str) -> Response:
+        asked = figures.IdsSerializer(data=request.data)
+        asked.is_valid(raise_exception=True)
+        ids = asked.validated_data["ids"]
+        rows = self.parcels().filter(account__in=ids).values(*PARCEL_FIELDS)
+        found = {row["account"]: with_id(row) for row in rows}
+        results = [found[id] for id in ids if id in found]
+        missing = [id for id in ids if id not in found]
+        return Response(self.about_run() | {"results": results, "missing": missing})
+
+
+class ParcelDetail(RunView):
+    @extend_schema(
+        operation_id="parcel",
+        summary="A parcel with its figures and pictures",
+        responses=figures.ParcelDetailSerializer,
+    )
+    def get(self, request: Request, slug: str, id: str) -> Response:
+        parcel = self.one(self.parcels().values(*PARCEL_FIELDS, "pk"))
+        key = parcel.pop("pk")
+        pictures = [
+            {
+                "kind": kind,
+                "url": reverse("picture", args=[slug, view.picture_id]),
+                "taken": view.taken,
+            }
+            for kind, model in VIEWS.items()
+            for view in model.objects.filter(model.SHOWABLE, parcel=key).order_by("-taken", "-id")
+        ]
+        return Response(with_id(parcel) | self.about_run() | {"pictures": pictures})
+
+
+class ParcelEstimate(RunView):
+    @extend_schema(
+        operation_id="estimate",
+        summary="A parcel's condition, price and discount",
+        responses=figures.EstimateSerializer,
+    )
+    def get(self, request: Request, slug: str, id: str) -> Response:
+        rows = parcels_with_figures(self.jurisdiction, self.run).values("account", *SHOWN_FIELDS)
+        return Response(with_id(self.one(rows)) | self.about_run())

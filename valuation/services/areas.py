@@ -1,0 +1,65 @@
+"""Sums up and exports the parcels in a drawn area."""
+
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from django.contrib.gis.geos import Polygon
+from django.db.models import BooleanField, QuerySet
+from django.db.models.expressions import RawSQL
+
+from parcels.core.roles import CONDITIONS
+from parcels.models import Topic
+from parcels.services.audit import record
+from parcelsight.database.frames import read_frame
+from parcelsight.errors import InputError
+from parcelsight.summary import Summary
+from valuation.core.fields import MEASURES
+from valuation.core.ratios import cod, rounded
+from valuation.models import Run
+from valuation.services.exporting import write_figures
+from valuation.services.figures import DETAIL_FIELDS
+
+MOST_PARCELS = 50_000
+_MEDIANS = ("price", "discount", *MEASURES)
+
+
+def within(parcels: QuerySet[Any], area: Polygon) -> QuerySet[Any]:
+    """By their centres, so that neighbouring areas share out the parcels on their border."""
+    has_centre = RawSQL(
+        "ST_Intersects(ST_MakeValid(%s::geometry), ST_Point(longitude, latitude, 4326))",
+        [area.hexewkb.decode()],
+        BooleanField(),
+    )
+    inside = parcels.filter(has_centre, geometry__bboverlaps=area)
+    if inside[MOST_PARCELS:].exists():
+        raise InputError(
+            f"The area holds over {MOST_PARCELS:,} parcels. Draw a smaller one, or export the run."
+        )
+    return inside
+
+
+def summarise_area(*, parcels: QuerySet[Any]) -> Summary:
+    frame = read_frame(parcels, "condition", "override", *_MEDIANS)
+    frame = frame.astype(dict.fromkeys(_MEDIANS, "float64"))
+    ratios = frame["sale_ratio"].dropna().to_numpy()
+    return {
+        "parcels": len(frame),
+        "with_price": int(frame["price"].count()),
+        "overridden": int(frame["override"].count()),
+        "conditions": {letter: int((frame["condition"] == letter).sum()) for letter in CONDITIONS},
+        "total_price": int(frame["price"].sum()),
+        **{f"median_{name}": rounded(frame[name].median()) for name in _MEDIANS},
+        "sales": len(ratios),
+        "cod": rounded(cod(ratios)) if len(ratios) > 1 else None,
+    }
+
+
+def export_area(*, run: Run, parcels: QuerySet[Any], name: str, user: Any) -> bytes:
+    """The file, in the format that its name asks for."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / name
+        rows = write_figures(parcels, path, "address", *DETAIL_FIELDS)
+        text = f"Exported {len(rows):,} parcels of run {run.pk} from an area of the map."
+        record(jurisdiction=run.jurisdiction, user=user, topic=Topic.EXPORT, text=text)
+        return path.read_bytes()

@@ -1,0 +1,104 @@
+// The map page: makes the map, and ties its parts together.
+
+import * as maplibre from "../../vendor/maplibre-gl/maplibre-gl.mjs";
+import { remember, remembered } from "./address.js";
+import { showArea } from "./area.js";
+import { startControls } from "./controls.js";
+import { byId, report, setup } from "./dom.js";
+import { Drawing } from "./drawing.js";
+import { featuresAt, startHover } from "./hover.js";
+import { closePanel, openPanel } from "./panel.js";
+import { startSearch } from "./search.js";
+import { PARCEL_ZOOM, Selection, covered } from "./selection.js";
+import { mapStyle } from "./style.js";
+
+const NARROW_PIXELS = 700;
+const [asked, hasPosition, marks] = [remembered(), Boolean(location.hash), {}];
+let showsArea = false;
+
+startControls(() => {
+  restyle();
+  if (showsArea) openArea(drawing.corners);
+});
+if (innerWidth < NARROW_PIXELS) byId("settings").open = false;
+const map = createMap();
+const selection = new Selection(map, restyle);
+const drawing = map && new Drawing(map, restyle, closePanel, openArea);
+startSearch(({ id }) => selection.show(id, { zoom: PARCEL_ZOOM }));
+document.addEventListener("keydown", (event) => {
+  if (drawing?.isActive) drawing.key(event);
+  else if (event.key === "Escape") closePanel();
+});
+restore();
+
+function createMap() {
+  if (!setup.bounds) return report("No parcel has a location, so there is nothing to draw. Search still works.");
+  const whole = () => ({ padding: covered(), maxZoom: PARCEL_ZOOM });
+  let created;
+  try {
+    created = new maplibre.Map({
+      container: "map",
+      style: mapStyle(marks),
+      bounds: setup.bounds,
+      fitBoundsOptions: whole(),
+      hash: true,
+      maxZoom: 21,
+      maxPitch: 0,
+      dragRotate: false,
+      renderWorldCopies: false,
+      attributionControl: false,
+    });
+  } catch {
+    return report("This browser has WebGL turned off, so the map cannot be drawn. Search still works.");
+  }
+  if (!setup.run && !hasPosition) created.setZoom(Math.max(created.getZoom(), setup.detail_zoom));
+  created.touchZoomRotate.disableRotation();
+  created.keyboard.disableRotation();
+  created.addControl(new maplibre.ScaleControl(), "bottom-right");
+  created.addControl(new maplibre.NavigationControl({ showCompass: false }), "bottom-right");
+  created.on("click", click);
+  created.on("error", ({ sourceId }) => report(`Part of the ${sourceId === "aerial" ? "aerial imagery" : "map"} could not be loaded. Reload the page.`));
+  created.on("render", () => (byId("map").ariaBusy = "true"));
+  created.on("idle", () => {
+    byId("map").ariaBusy = "false";
+    byId("cells-note").hidden = created.getZoom() >= setup.detail_zoom;
+  });
+  startHover(created, () => drawing.isActive);
+  byId("tools").hidden = false;
+  byId("fit").addEventListener("click", () => created.fitBounds(setup.bounds, whole()));
+  return created;
+}
+
+// MapLibre works out what differs from the style that it has.
+function restyle(changes) {
+  Object.assign(marks, changes);
+  if (map?.getLayer("cells")) map.setStyle(mapStyle(marks), { validate: false });
+  else map?.once("style.load", () => restyle());
+}
+
+function click(event) {
+  if (drawing.isActive) return drawing.click(event);
+  const [feature] = featuresAt(map, event.point);
+  if (!feature) return showsArea || closePanel();
+  if (feature.layer.id === "cells") return map.easeTo({ center: event.lngLat, zoom: setup.detail_zoom + 1 });
+  selection.show(feature.properties.id);
+}
+
+function openArea(corners) {
+  openPanel((isWanted) => showArea(corners, isWanted), leaveArea);
+  showsArea = true;
+  remember({ area: corners.map((corner) => corner.join("_")).join("*") });
+}
+
+function leaveArea() {
+  showsArea = false;
+  drawing.clear();
+  remember({ area: "" });
+}
+
+function restore() {
+  const corners = (asked.get("area") ?? "").split("*").map((corner) => corner.split("_").map(Number));
+  const isArea = corners.every(([longitude, latitude, more]) => Math.abs(longitude) <= 180 && Math.abs(latitude) <= 90 && more === undefined);
+  if (asked.get("parcel")) selection.show(asked.get("parcel"), { zoom: hasPosition ? 0 : PARCEL_ZOOM });
+  else if (isArea) drawing?.finish(corners);
+}
