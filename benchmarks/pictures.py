@@ -1,4 +1,4 @@
-"""What pictures add to the price, in five folds by parcel, and the published models on one split."""
+"""What pictures add to the price, in five folds by parcel, and the published models compared."""
 
 from benchmarks.datasets import king_county
 from benchmarks.harness import DATA, Installation, installation, show

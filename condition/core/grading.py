@@ -11,7 +11,7 @@ from condition.core.model import ConditionModel, directions
 from condition.core.readings import SUPPORT
 from condition.core.refusal import Gate
 from condition.core.scores import beats_guessing, score_grades
-from condition.core.splitting import split_by_building
+from condition.core.splitting import one_per_scene, split_by_building
 from condition.core.study import FEWEST_BUILDINGS, UNKNOWN, Study
 from imagery.core.vectors import Pictures
 from parcels.core.folds import FOLD_COUNT, UNSEEN, Folds
@@ -44,15 +44,15 @@ class Graded:
 
 def train_grader(photos: Pictures, method: str, reads_text: bool, seed: int) -> Graded:
     """`shown` gives each photo a `grade`, and may give the `recorded` one and an `age`."""
-    model, usable = ConditionModel(method), np.ones(len(photos.shown), bool)
+    model, distinct = ConditionModel(method), one_per_scene(photos.shown)
+    usable, is_graded = distinct, photos.shown["grade"].notna().to_numpy()
     if reads_text:
-        model.gate = Gate.from_text().eased_for(photos.vectors[photos.shown["grade"].notna()])
-        limits = np.where(photos.shown["grade"].notna(), CLEARLY_REFUSED, 0)
-        usable = model.gate.excess(photos.vectors) <= limits
-    whole = Study.of(photos, seed)
+        model.gate = Gate.from_text().eased_for(photos.vectors[is_graded & distinct])
+        usable = distinct & (model.gate.excess(photos.vectors) <= is_graded * CLEARLY_REFUSED)
     # The space of an office whose photos are all refused must still be something.
-    study = _only(whole, usable | ~usable.any(), usable)
-    parcels = photos.shown["parcel"][usable | ~usable.any()]
+    kept = usable if usable.any() else distinct
+    whole = Study.of(photos, seed)
+    study, parcels = _only(whole, kept, usable), photos.shown["parcel"][kept]
 
     if not GRADERS[method].starts_from_text:
         require_labels(study)
@@ -67,7 +67,7 @@ def train_grader(photos: Pictures, method: str, reads_text: bool, seed: int) -> 
         model.least_likeness = 0.99 * float(least)
 
     readings, labels = model.read(photos), np.full(len(usable), UNKNOWN)
-    labels[usable | ~usable.any()] = study.best_labels
+    labels[kept] = study.best_labels
     return Graded(
         model,
         readings,
@@ -90,7 +90,10 @@ def require_labels(study: Study) -> None:
 def source_of_labels(study: Study) -> str:
     if study.has_own_labels:
         return FROM_PHOTOS
-    return FROM_TEXT if (study.best_labels == UNKNOWN).all() else FROM_ROLL
+    if (study.best_labels != UNKNOWN).any():
+        return FROM_ROLL
+    count = (study.labels != UNKNOWN).sum()
+    return FROM_TEXT + f" and {count} photos' grades" * bool(count)
 
 
 def score_readings(
@@ -102,11 +105,14 @@ def score_readings(
 
 
 def _only(study: Study, kept: np.ndarray, teaches: np.ndarray) -> Study:
-    """The roll's grades are thinned, since a county has far more than a grader needs."""
+    """What is fit to learn from. A county's roll has far more grades than a grader needs."""
     order = np.random.default_rng(study.seed).permutation(len(kept))
     recorded = np.where(teaches, study.recorded, UNKNOWN)
     recorded[order[recorded[order] != UNKNOWN][MOST_RECORDED:]] = UNKNOWN
     labels = np.where(teaches, study.labels, UNKNOWN)
+    # A list of the run-down houses alone would teach that every house is one.
+    if len(set(labels) - {UNKNOWN}) < 2:
+        labels[:] = UNKNOWN
     columns = (study.vectors, labels, recorded, study.ages, study.buildings)
     return Study(*(column[kept] for column in columns), study.seed)  # type: ignore[call-arg]
 

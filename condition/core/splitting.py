@@ -18,3 +18,10 @@ def split_by_building(
     worst = pd.Series(labels).groupby(buildings).max().sample(frac=1, random_state=seed)
     dealt = pd.Series(np.arange(len(worst)) % count, worst.sort_values(kind="stable").index)
     return dealt[buildings].to_numpy()
+
+
+def one_per_scene(shown: pd.DataFrame) -> np.ndarray:
+    """One row for each shot, a graded one if any, so that a block of flats counts once."""
+    ordered = shown.reindex(columns=["grade", "recorded"]).isna().sort_values(["grade", "recorded"])
+    scenes = shown.get("scene", shown["picture"])
+    return ~scenes[ordered.index].duplicated().sort_index().to_numpy()

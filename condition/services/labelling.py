@@ -28,12 +28,20 @@ MOST_CANDIDATES, MOST_GRADED = 2000, 2000
 def next_photos(jurisdiction: Jurisdiction, passed: list[int]) -> tuple[list[Photo], bool]:
     """Ungraded photos, and whether they are the most informative. That needs them encoded."""
     photos = Photo.objects.filter(parcel__jurisdiction=jurisdiction)
-    ungraded = photos.filter(grade="", dismissal=None).exclude(pk__in=passed).order_by("picture")
+    skipped = photos.filter(pk__in=passed).values("picture")
+    ungraded = photos.filter(grade="", dismissal=None).exclude(picture__in=skipped)
+    # The units of a block share a picture, which is offered and answered once.
+    ungraded = ungraded.order_by("picture", "pk").distinct("picture")
     version = find_encoder(text_encoder(jurisdiction)).version
     encoded = Exists(Vector.objects.filter(picture=OuterRef("picture"), encoder_version=version))
     candidates = list(ungraded.filter(encoded).values_list("pk", flat=True)[:MOST_CANDIDATES])
     if candidates:
-        graded = photos.exclude(grade="").order_by("picture").values_list("pk", flat=True)
+        graded = (
+            photos.exclude(grade="")
+            .order_by("picture")
+            .distinct("picture")
+            .values_list("pk", flat=True)
+        )
         keys = _informative([*candidates, *graded[:MOST_GRADED]], version)
     else:
         keys = list(ungraded.values_list("pk", flat=True)[:OFFERED_AT_ONCE])
@@ -58,12 +66,18 @@ def grade_photo(*, photo: Photo, grade: str, user: Any) -> None:
     }
     if grade not in deeds:
         raise InputError(f"A grade is {', '.join(CONDITIONS)} or {NO_BUILDING}.")
-    photo.grade, photo.graded_by = (grade, user) if grade in CONDITIONS else ("", None)
-    photo.save(update_fields=["grade", "graded_by"])
-    Dismissal.objects.filter(photo=photo).delete()
-    if grade == NO_BUILDING:
-        Dismissal.objects.create(photo=photo, author=user)
     parcel = photo.parcel
+    # Other parcels that show this picture follow, unless someone else has graded theirs.
+    shared = Photo.objects.filter(
+        Q(pk=photo.pk) | Q(grade="") | Q(graded_by=user),
+        picture=photo.picture_id,
+        parcel__jurisdiction=parcel.jurisdiction_id,
+    )
+    Dismissal.objects.filter(photo__in=shared).delete()
+    if grade == NO_BUILDING:
+        Dismissal.objects.bulk_create(Dismissal(photo=each, author=user) for each in shared)
+    letter, grader = (grade, user) if grade in CONDITIONS else ("", None)
+    shared.update(grade=letter, graded_by=grader)
     record(
         jurisdiction=parcel.jurisdiction,
         user=user,

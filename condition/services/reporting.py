@@ -9,6 +9,7 @@ from condition.core import charts, evidence
 from condition.core.grading import Graded
 from condition.core.patches.settings import BOX
 from condition.core.readings import SUPPORT
+from condition.core.splitting import one_per_scene
 from imagery.core.pictures import open_rgb, to_jpeg
 from imagery.core.regions import cut_square
 from parcels.core.roles import CONDITIONS
@@ -24,7 +25,8 @@ def report_on(
     """`shown` has each photo's `account`, `age` and `value`. Galleries show `patches` if any."""
     given = pd.Series(np.array([*CONDITIONS, None])[graded.labels], dtype="str")
     photos = shown.join(graded.readings).assign(given=given)
-    gradable, scored = photos[photos["refusal"] == ""], photos.dropna(subset="given")
+    gradable = photos[(photos["refusal"] == "") & one_per_scene(shown)]
+    scored = photos.dropna(subset="given")
     tiers = evidence.by_value_tier(gradable)
     checks: Summary = {"correlation_with_age": evidence.correlation_with_age(gradable)}
     figures = [charts.tier_chart(tiers)] if tiers else []

@@ -148,10 +148,11 @@ def _train_patches(
     )
     name = hashlib.sha256(repr(key).encode()).hexdigest()[:20]
     checkpoint = site.HOME / "checkpoints" / record.jurisdiction.slug / f"{name}.safetensors"
+    read = file_reader(Photo.objects.filter(parcel__jurisdiction=record.jurisdiction))
+    trained = train_patch_convnet(shown, read, settings, relevance_patches, record.seed, checkpoint)
     for outdated in set(checkpoint.parent.glob("*")) - {checkpoint}:
         outdated.unlink()
-    read = file_reader(Photo.objects.filter(parcel__jurisdiction=record.jurisdiction))
-    return train_patch_convnet(shown, read, settings, relevance_patches, record.seed, checkpoint)
+    return trained
 
 
 def _photos(jurisdiction: Jurisdiction) -> pd.DataFrame:

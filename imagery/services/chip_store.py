@@ -91,7 +91,8 @@ class ChipStore:
 
     def _chip(self, scale: Scale, parcel: int, longitude: float, latitude: float) -> Chip:
         shape = longitude, latitude, float(scale.width_at(latitude)), scale.pixels
-        origin = hashlib.sha256(repr((self.source.identity, shape)).encode()).hexdigest()[:16]
+        identity = self.source.identity_at(*shape[:3])
+        origin = hashlib.sha256(repr((identity, shape)).encode()).hexdigest()[:16]
         return Chip(parcel, *shape, origin, self.taken)
 
     def _stored(self, parcels: list[int]) -> dict[tuple[int, str], date | None]:

@@ -27,8 +27,10 @@ def encode_missing(
     name: str,
     parcels: list[int] | None = None,
     scheduler: str | None = None,
+    among: Q | None = None,
 ) -> Summary:
     encoder, views = find_encoder(name), current_views(jurisdiction, kind, parcels)
+    views = views.filter(among) if among else views
     pictures, has_vector = pictures_of(views), has_vector_of(encoder, "pk")
     missing = pictures.filter(~has_vector, is_kept=True)
     summary: Summary = {"encoded": 0, "reused": pictures.filter(has_vector).count()}

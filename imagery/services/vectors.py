@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from django.db.models import Q, QuerySet
 from django.db.models.functions import Coalesce, Round
+from django.db.models.lookups import Range
 
 from imagery.core.aerial.layout import layout_of, parts_of, pin, unpin, widths_in
 from imagery.core.encoders import DEFAULT_ENCODERS, find_encoder, settle_encoder
@@ -89,7 +90,8 @@ def load_pictures(
     A pinned name gives the chips of its own scales only, and none if one of those is absent.
     """
     name, layout = unpin(encoder)
-    encode_missing(jurisdiction=jurisdiction, kind=kind, name=name, parcels=parcels)
+    among = _of_widths([each for part in widths_in(layout) for each in part]) if layout else None
+    encode_missing(jurisdiction=jurisdiction, kind=kind, name=name, parcels=parcels, among=among)
     if kind == Kind.PHOTO:
         add_fingerprints(jurisdiction=jurisdiction, parcels=parcels)
     is_encoded = Q(picture__vectors__encoder_version=find_encoder(name).version)
@@ -119,12 +121,15 @@ def _typical_vectors(tiles: QuerySet[Any], layout: str) -> np.ndarray | None:
     """From a fixed sample, so that a parcel's row is the same whichever others are loaded."""
     means = []
     for ranges in widths_in(layout):
-        of_scale = Q(*(Q(width__range=each) for each in ranges), _connector=Q.OR)
-        sample = tiles.annotate(width=_WIDTH).filter(of_scale).order_by("picture")[:TYPICAL_SAMPLE]
+        sample = tiles.filter(_of_widths(ranges)).order_by("picture")[:TYPICAL_SAMPLE]
         if (values := read_frame(sample, _VALUES)[_VALUES]).empty:
             return None
         means.append(_as_vectors(values).mean(axis=0, dtype="float32"))
     return np.array(means)
+
+
+def _of_widths(ranges: list[tuple[float, float]]) -> Q:
+    return Q(*(Range(_WIDTH, each) for each in ranges), _connector=Q.OR)
 
 
 def _as_vectors(values: pd.Series) -> np.ndarray:

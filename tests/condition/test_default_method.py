@@ -49,8 +49,9 @@ def test_prompts_rank_and_refuse_without_a_label(sample):
 def test_a_few_labels_move_the_prompts_a_little_and_many_overrule_them(sample):
     grades, unaided = sample.shown["grade"], train(sample, grade=None).readings["score"]
     contrary = grades.map({"A": "C", "B": "B", "C": "A"})
-    few, many = (train(sample, grade=contrary.head(n)).readings["score"] for n in (2, len(grades)))
-    assert 0.9 < unaided.corr(few) < 1
+    one_each = contrary.dropna().groupby(grades).head(1)
+    few, many = (train(sample, grade=given).readings["score"] for given in (one_each, contrary))
+    assert 0.75 < unaided.corr(few) < 1
     assert unaided[grades.notna()].corr(many) < 0
 
 
@@ -84,3 +85,21 @@ def test_a_look_alike_of_an_offered_photo_is_not_offered_beside_it(sample):
     doubled = Pictures(shown.assign(picture=shown["parcel"]), np.vstack([sample.vectors] * 2))
     picked = most_informative(Study.of(doubled, 0), np.ones(len(shown), bool), 10)
     assert len({number % len(sample.shown) for number in picked}) == 10
+
+
+def test_a_photo_shared_by_a_block_of_flats_counts_once(sample):
+    units = [*sample.shown.index, *[0] * 200]
+    shown = sample.shown.loc[units].reset_index(drop=True)
+    shown.loc[len(sample.shown) :, "parcel"] = range(10**6, 10**6 + 200)
+    alone, block = train(sample), train(Pictures(shown, sample.vectors[units]))
+    assert block.scores == alone.scores
+    assert block.readings["score"][: len(sample.shown)].tolist() == pytest.approx(
+        alone.readings["score"].tolist(), abs=1e-4
+    )
+
+
+def test_a_list_of_run_down_houses_alone_does_not_make_every_house_one(sample):
+    listed = train(sample, grade=sample.shown["grade"].where(sample.shown["grade"] == "C"))
+    assert (
+        listed.readings["score"] - train(sample, grade=None).readings["score"]
+    ).abs().max() < 1e-4

@@ -74,3 +74,13 @@ def test_the_heat_map_finds_the_worn_half_and_stays_in_its_jurisdiction(street, 
     assert redness[:, 60:180].mean() + 15 < redness[:, 220:340].mean()
     run("import_data", write("id,year_built\nq,1990\n"), "--jurisdiction=other")
     assert client_with(Role.ADMIN, "other", "bob").get(f"/j/other/{path}").status_code == 404
+
+
+@pytest.mark.django_db
+def test_a_shared_photo_is_offered_and_answered_once(street, tmp_path, write):
+    manifest = write("file,id\n" + "".join(f"p0.jpg,p{n}\n" for n in range(6)), "manifest.csv")
+    run("import_photos", tmp_path, "--manifest", manifest)
+    client = client_with(Role.ANALYST, "street")
+    assert len(client.get("/j/street/grading/next/").json()["photos"]) == 6
+    client.post(f"/j/street/grading/{Photo.objects.get(parcel__account='p0').pk}/", {"grade": "B"})
+    assert Photo.objects.filter(grade="B").count() == 6

@@ -3,12 +3,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from PIL import Image
 
 from condition.models import Reading
 from condition.services.heat_maps import heat_map
+from parcels.models import Jurisdiction
+from parcels.services.frames import load_parcels
 from parcelsight.errors import InputError
 from tests.helpers import exported, read_csv, run
 from valuation.core.town.facades import draw_facade
+from valuation.services.subjects import Subjects
 
 pytestmark = pytest.mark.django_db
 
@@ -86,3 +90,21 @@ def test_a_stale_photo_yields_to_the_roll_and_one_of_an_earlier_building_is_igno
     run("import_photos", tmp_path, "--manifest", write(manifest, "manifest.csv"))
     run("estimate", "--date=2024-01-01")
     assert exported(tmp_path)["condition"].fillna("")[list(dates)].tolist() == ["C", "A", "C", ""]
+
+
+def test_a_refused_photo_displaces_nothing_and_an_empty_lot_gets_no_grade(tmp_path, write):
+    run("import_data", write("id,year_built,living_area\nhouse,1950,120\nlot,,0\n"))
+    draw_facade("C", 1, 120, np.random.default_rng(0)).save(tmp_path / "front.jpg")
+    Image.new("RGB", (400, 300)).save(tmp_path / "black.jpg")
+    shots = "front.jpg,house,2016-05-20\nblack.jpg,house,2024-05-20\nfront.jpg,lot,2024-05-20\n"
+    run("import_photos", tmp_path, "--manifest", write("file,id,taken\n" + shots, "manifest.csv"))
+    encoder = run("revalue")["train_condition"]["encoder"]
+    figures = exported(tmp_path)
+    assert figures.loc["house", "condition"] == "C"
+    assert figures.loc["lot", "condition_reason"].endswith("The roll shows no building.")
+    subjects = Subjects.latest(Jurisdiction.objects.get())
+    parcels = subjects.as_standing(
+        load_parcels(subjects.jurisdiction).assign(date=pd.Timestamp("2024"))
+    )
+    house, lot = subjects.vectors(parcels, {"photo": encoder})["photo"]
+    assert (house == lot).all()

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import rasterio
 import rasterio.shutil
+from rasterio import Affine
 from rasterio.enums import ColorInterp
 
 from imagery.core.pictures import open_rgb
@@ -107,6 +108,14 @@ def test_a_moved_parcel_is_cut_again_and_a_name_gives_the_date(street, tmp_path,
     summary = run("fetch_tiles", sheet)
     assert (summary["added"], summary["unchanged"]) == (1, 5)
     assert str(Tile.objects.get(parcel__account="p0", is_replaced=False).taken) == "2021-08-15"
+
+
+def test_a_sheet_added_elsewhere_has_no_chip_cut_again(street, tmp_path):
+    (folder := tmp_path / "ortho").mkdir()
+    write_sheet(folder / "town.tif")
+    cut = run("fetch_tiles", folder)["added"]
+    write_sheet(folder / "far.tif", transform=Affine(0.3, 0, 400_000, 0, -0.3, 4_000_000))
+    assert run("fetch_tiles", folder)["unchanged"] == cut
 
 
 def test_the_papers_chip_is_640_pixels_at_zoom_19(street, sheet):

@@ -94,3 +94,10 @@ def test_vectors_only_keeps_no_files_and_says_what_another_encoder_needs(street,
     run("fetch_tiles", sheet)
     Vector.objects.all().delete()
     np.testing.assert_array_equal(rows(SMALL_ENCODER, "p0", "p5"), without_files)
+
+
+def test_a_new_scale_without_files_does_not_stop_a_model_that_ignores_it(street, sheet):
+    run("fetch_tiles", sheet)
+    pinned = pinned_encoder(Jurisdiction.objects.get(), "aerial", SMALL_ENCODER)
+    run("fetch_tiles", sheet, "--scale=roof", "--vectors-only", "--encoder", OTHER_ENCODER)
+    assert np.isfinite(rows(pinned, "p0")).all()

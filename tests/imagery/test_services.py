@@ -185,3 +185,10 @@ def test_a_key_is_noticed_wherever_it_stands(key, place):
 def test_an_ordinary_address_is_kept_whole(path):
     address = Address(f"https://h.test{path}")
     assert (address.may_hold_key, address.without_keys) == (False, f"https://h.test{path}")
+
+
+def test_a_key_may_stand_for_a_password(monkeypatch):
+    monkeypatch.setenv(KEY_VARIABLE, "secret")
+    assert (
+        Address("http://me:{key}@host/wms").headers == Address("http://me:secret@host/wms").headers
+    )

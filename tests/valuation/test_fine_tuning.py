@@ -7,8 +7,11 @@ from PIL import Image
 
 from imagery.core.networks import tuning
 from imagery.models import Vector
+from parcels.models import Jurisdiction
+from parcels.services.frames import load_parcels
 from parcelsight.errors import InputError
-from tests.helpers import exported, run
+from tests.helpers import run
+from valuation.services.subjects import PAIR, Subjects
 
 pytestmark = pytest.mark.django_db
 
@@ -40,7 +43,11 @@ def test_no_parcel_is_read_by_an_encoder_that_was_tuned_on_it(tmp_path, write, m
     vectors = Vector.objects.values_list("picture", "encoder_version")
     assert (len(vectors), len(tuned_on), sum(map(len, tuned_on.values()))) == (260, 2, 260)
     assert not any(picture in tuned_on[version[:12]] for picture, version in vectors)
-    run("estimate")
-    assert exported(tmp_path)["price"].count() == len(ids)
+    subjects = Subjects.latest(Jurisdiction.objects.get())
+    pair = {
+        "aerial": PAIR.join(f"tuned-encoders/{key}@{key}:56px:1layers at 0 m" for key in tuned_on)
+    }
+    one = subjects.vectors(load_parcels(subjects.jurisdiction).head(1), pair)["aerial"]
+    assert (one.shape, np.isnan(one).any(), Vector.objects.count()) == ((1, 768), False, 260)
     with pytest.raises(InputError, match="has seen the sales"):
         run("train_price", "--fine-tune=1", "--compare")

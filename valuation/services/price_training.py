@@ -7,9 +7,11 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
+from imagery.core.aerial.layout import unpin
 from imagery.core.pictures import open_rgb, to_jpeg
 from imagery.models import VIEWS, Kind
 from imagery.services.storing import read_file
+from imagery.services.vectors import pinned_encoder
 from parcels.models import Jurisdiction
 from parcels.services.trained import input_digest, store_model, write_report
 from parcelsight.errors import NotEnoughDataError
@@ -23,7 +25,7 @@ from valuation.core.price.training import Trained, train_price_model
 from valuation.core.ratios import accuracy
 from valuation.models import PriceModelRecord
 from valuation.services.lessons import gather_lesson, picture_encoders
-from valuation.services.subjects import Subjects
+from valuation.services.subjects import PAIR, Subjects
 from valuation.services.tuning import with_tuned_encoder
 
 PUBLISHED_ENCODER = "inception-v3"
@@ -58,7 +60,8 @@ def train_price(
     trained = train_price_model(lesson, method, seed)
     tests = {name: _attempt(VALIDATIONS[name], lesson, method, seed) for name in validations}
     if test_on:
-        other, _ = gather_lesson(Subjects.latest(test_on), encoders, target=target)
+        theirs = {kind: _repinned(test_on, kind, name) for kind, name in encoders.items()}
+        other, _ = gather_lesson(Subjects.latest(test_on), theirs, target=target)
         tests[f"on_{test_on.slug}"] = _attempt(
             validation.validate_elsewhere, lesson, other, method, seed
         )
@@ -121,6 +124,11 @@ def compare_price_models(
 
 def _published_encoders(jurisdiction: Jurisdiction, encoder: str | None) -> dict[str, str]:
     return dict(list(picture_encoders(jurisdiction, encoder or PUBLISHED_ENCODER).items())[:1])
+
+
+def _repinned(other: Jurisdiction, kind: str, encoder: str) -> str:
+    """The same encoder on the other office's chips, whose scales may differ."""
+    return PAIR.join(pinned_encoder(other, kind, unpin(name)[0]) for name in encoder.split(PAIR))
 
 
 def _attempt(validate: Callable[..., Summary], *arguments: object) -> Summary:

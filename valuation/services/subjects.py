@@ -9,6 +9,7 @@ import pandas as pd
 from condition.core.ranking import rank_conditions
 from condition.models import ConditionModelRecord
 from condition.services.grading import aerial_grades, latest_model, photo_grades
+from imagery.core.vectors import Pictures
 from imagery.models import Kind
 from imagery.services.vectors import load_pictures
 from parcels.core.folds import random_share
@@ -74,20 +75,29 @@ class Subjects:
         return vectors
 
     def _vectors(self, parcels: pd.Series, kind: str, encoder: str) -> np.ndarray | None:
-        if PAIR not in encoder:
-            pictures = load_pictures(self.jurisdiction, kind, encoder)
-            return pictures.recent().for_parcels(parcels) if pictures else None
-        halves, vectors = halves_of(self.jurisdiction, parcels), None
-        for half, name in enumerate(encoder.split(PAIR)):
+        names, vectors = encoder.split(PAIR), None
+        halves = (
+            halves_of(self.jurisdiction, parcels) if PAIR in encoder else np.zeros(len(parcels))
+        )
+        for half, name in enumerate(names):
             own = parcels[halves == half]
-            if pictures := load_pictures(
-                self.jurisdiction, kind, name, parcels=own.dropna().tolist()
-            ):
-                found = pictures.recent().for_parcels(own)
+            keys = own.dropna().unique().tolist()
+            asked = keys if PAIR in encoder else None
+            if asked != [] and (pictures := load_pictures(self.jurisdiction, kind, name, asked)):
+                found = self._of_last_visit(pictures, kind).for_parcels(own)
+                if len(names) == 1:
+                    return found
                 if vectors is None:
                     vectors = np.full((len(parcels), found.shape[1]), np.nan, "float32")
                 vectors[halves == half] = found
         return vectors
+
+    def _of_last_visit(self, pictures: Pictures, kind: str) -> Pictures:
+        """A later visit whose photos were all refused does not displace the one that was graded."""
+        if kind == Kind.PHOTO:
+            latest = self._photos["photographed"].reindex(pictures.shown["parcel"]).to_numpy()
+            pictures = pictures.where(~(pictures.shown["taken"] > latest))
+        return pictures.recent()
 
     @cached_property
     def _photos(self) -> pd.DataFrame:
@@ -97,6 +107,12 @@ class Subjects:
         shows_another_building = described["photographed"].dt.year < described["year_built"]
         described["photo_applies"] = photo_applies & ~shows_another_building
         described.loc[~described["photo_applies"], _PHOTO_GRADES] = np.nan
+        # A house in the photo of an empty lot is the neighbour's, or one that the roll lacks.
+        is_lot = is_bare(described) & (described[["living_area", "building_value"]] == 0).any(
+            axis=1
+        )
+        described.loc[is_lot, ["predicted_condition", "predicted_score"]] = np.nan
+        described.loc[is_lot, "photo_refusal"] = "The roll shows no building."
         model = self.condition_model
         scale = stored_scale(self.jurisdiction)
         # A chip cannot grade a building that is not there, and is asked only when nothing else is.

@@ -25,6 +25,7 @@ RAREST_SHARE = 0.02
 # rest. Each may be several times looser, where the labels show that the prompts do not fit.
 LEVEL_DOUBT, SLOPE_DOUBT, AGE_DOUBT, OTHER_DOUBT = 1.4, 0.3, 0.5, 3.0
 LOOSENINGS = (1, 2, 4, 8)
+LABELS_PER_LOOSENING = 5
 
 
 @dataclass
@@ -40,7 +41,11 @@ class Question:
         cls, basis: np.ndarray, centred: np.ndarray, believed: np.ndarray, outcomes: np.ndarray
     ) -> "Question":
         features = _features(LEVEL_DOUBT, basis, centred)
-        fits = {each: fit_logistic(each * features, believed, outcomes) for each in LOOSENINGS}
+        # A slip or two among the first labels must not throw the prompts away.
+        allowed = [
+            each for each in LOOSENINGS if each <= max(len(outcomes) / LABELS_PER_LOOSENING, 1)
+        ]
+        fits = {each: fit_logistic(each * features, believed, outcomes) for each in allowed}
         best = max(fits, key=lambda each: fits[each].log_evidence)
         return cls(best * LEVEL_DOUBT, best * basis, fits[best])
 

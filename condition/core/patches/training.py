@@ -11,7 +11,7 @@ from condition.core.model import ConditionModel
 from condition.core.patches.model import PatchModel, count_votes, cut_patches
 from condition.core.patches.relevance import RelevanceFilter
 from condition.core.patches.settings import METHOD, VOTES, PatchSettings
-from condition.core.splitting import split_by_building
+from condition.core.splitting import one_per_scene, split_by_building
 from condition.core.study import UNKNOWN, Study
 from imagery.core.vectors import Pictures
 from parcels.core.folds import FOLD_COUNT
@@ -30,12 +30,13 @@ def train_patch_convnet(
     """The model, the judged patches of the held-out photos, and the score of each vote."""
     study = Study.of(Pictures(shown, np.empty((len(shown), 0))), seed)
     require_labels(study)
-    labels, known = study.best_labels, study.best_labels != UNKNOWN
+    labels = np.where(one_per_scene(shown), study.best_labels, UNKNOWN)
+    known = labels != UNKNOWN
     held = np.zeros(len(shown), bool)
     held[known] = split_by_building(labels[known], study.buildings[known], FOLD_COUNT, seed) == 0
     relevance = RelevanceFilter.from_folder(relevance_patches) if relevance_patches else None
 
-    taught = pd.Series(labels, shown["picture"])[known & ~held].groupby(level=0).max()
+    taught = pd.Series(labels, shown["picture"])[known & ~held]
     patches = cut_patches(taught.index.tolist(), read, settings)
     relevance = relevance or RelevanceFilter.self_taught(patches["jpeg"].tolist(), seed)
     model = PatchModel.fit(patches, taught, relevance, settings, seed, checkpoint)

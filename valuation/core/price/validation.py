@@ -85,7 +85,11 @@ def validate_elsewhere(lesson: Lesson, other: Lesson, method: str, seed: int) ->
         or n not in other.sales
         or other.sales[n].isna().all()
     ]
-    kinds = [kind for kind in lesson.vectors if kind in other.vectors]
+    kinds = [
+        kind
+        for kind, own in lesson.vectors.items()
+        if kind in other.vectors and other.vectors[kind].shape[1] == own.shape[1]
+    ]
 
     def portable(given: Lesson) -> Lesson:
         built = given.where(~given.sales["unbuilt"])
@@ -99,7 +103,8 @@ def validate_elsewhere(lesson: Lesson, other: Lesson, method: str, seed: int) ->
             sales, {kind: built.vectors[kind] for kind in kinds}, lesson.encoders, lesson.left_out
         )
 
-    return score_model(train_price_model(portable(lesson), method, seed).model, portable(other))
+    model = train_price_model(portable(lesson), method, seed).model
+    return score_model(model, portable(other)) | {"pictures_in_common": ", ".join(kinds) or "none"}
 
 
 def compare_models(lesson: Lesson, published: Lesson, seed: int) -> Summary:

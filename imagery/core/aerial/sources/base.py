@@ -26,11 +26,9 @@ class Access:
 class Source:
     """May be shared by threads."""
 
-    # To show and to store. None of these three holds a key that could be recognised as one.
+    # To show and to store. Neither holds a key that could be recognised as one.
     name: str
     address: str
-    # It changes when the source may give other pictures.
-    identity: str
     # Whether `address` was given with what may be a key.
     may_need_key = False
     # Plain data that saves work when the source is opened again.
@@ -42,6 +40,10 @@ class Source:
 
     def draw(self, frame: np.ndarray, pixels: int) -> Image.Image:
         """A frame in degrees as RGBA, transparent where there is no imagery."""
+        raise NotImplementedError
+
+    def identity_at(self, longitude: float, latitude: float, metres: float) -> str:
+        """It changes when the source may give another picture for this chip."""
         raise NotImplementedError
 
     def date_at(self, longitude: float, latitude: float) -> date | None:

@@ -16,6 +16,8 @@ class RemoteSheet(Remote, Mosaic):
         Remote.__init__(self, given, access)
         self.load(access)
 
+    identity_at = Mosaic.identity_at
+
     def stamps(self) -> dict[str, object]:
         return {"": self.where.digest}
 

@@ -1,9 +1,8 @@
 """A GeoTIFF or a folder of them, in any coordinate systems, as one mosaic."""
 
-import hashlib
 import re
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import lru_cache
 from pathlib import Path
@@ -25,6 +24,7 @@ from parcelsight.errors import InputError
 from parcelsight.progress import track
 
 OPEN_FILES = 8
+METRES_PER_DEGREE = 111_000
 SAMPLED_SHEETS = 16
 # The most that one of the map's tiles may read.
 QUICK_PIXELS_ACROSS, QUICK_SHEETS_ACROSS = 6000, 4
@@ -37,11 +37,11 @@ class Entry:
     path: str
     bounds: tuple[float, ...]
     taken: date | None
+    stamp: str
 
 
 @dataclass
 class Survey:
-    identity: str
     # Where sheets overlap, the earlier in this list shows.
     entries: list[Entry]
     # One stretch for all sheets, so that dark and bright parcels stay so and no seam shows.
@@ -69,7 +69,7 @@ class Mosaic(Source):
         set_gdal_config("GDAL_CACHEMAX", MAP_CACHE_BYTES if access.is_for_map else CACHE_BYTES)
         self._of_thread = threading.local()
         self._found = msgspec.convert(access.survey, Survey) if access.survey else self._survey()
-        self.survey, self.identity = msgspec.to_builtins(self._found), self._found.identity
+        self.survey = msgspec.to_builtins(self._found)
         boxes = shapely.box(*np.transpose([entry.bounds for entry in self._found.entries]))
         self._index, self.zooms = shapely.STRtree(boxes), self._found.zooms
         self.bounds = tuple(shapely.total_bounds(boxes).tolist())
@@ -82,6 +82,13 @@ class Mosaic(Source):
             if part := self._sheet(entry.path).draw(frame, pixels, self._found.levels):
                 picture = _filled_from(picture, part) if picture else part
         return picture or Image.new("RGBA", (pixels, pixels))
+
+    def identity_at(self, longitude: float, latitude: float, metres: float) -> str:
+        reach = metres / METRES_PER_DEGREE / np.array([np.cos(np.radians(latitude)), 1])
+        centre = np.array([longitude, latitude])
+        around = shapely.box(*(centre - reach), *(centre + reach))
+        sheets = [(entry.path, entry.stamp) for entry in self._entries_at(around)]
+        return repr((self.name, self.crs, self._found.levels, sheets))
 
     def date_at(self, longitude: float, latitude: float) -> date | None:
         entries = self._entries_at(shapely.Point(longitude, latitude))
@@ -99,17 +106,21 @@ class Mosaic(Source):
     def _survey(self) -> Survey:
         stamps = self.stamps()
         entries = [
-            Entry(path, self._sheet(path).bounds(), _date_in(self._sheet(path).name))
+            Entry(
+                path,
+                self._sheet(path).bounds(),
+                _date_in(self._sheet(path).name),
+                str(stamps[path]),
+            )
             for path in track(stamps, "Finding the sheets", len(stamps))
         ]
         # Names that are dates only now and then are numbers on a grid.
         if not all(entry.taken for entry in entries):
-            entries = [Entry(entry.path, entry.bounds, None) for entry in entries]
+            entries = [replace(entry, taken=None) for entry in entries]
         entries.sort(key=lambda entry: entry.taken or date.min, reverse=True)
-        identity = hashlib.sha256(repr((self.name, self.crs, stamps)).encode()).hexdigest()
         sampled = entries[:: -(-len(entries) // SAMPLED_SHEETS)]
         zooms = np.array([self._zooms(entry, len(entries)) for entry in sampled]).max(axis=0)
-        return Survey(identity, entries, self._levels(sampled), (int(zooms[0]), int(zooms.max())))
+        return Survey(entries, self._levels(sampled), (int(zooms[0]), int(zooms.max())))
 
     def _levels(self, entries: list[Entry]) -> tuple[float, float]:
         sheets = (self._sheet(entry.path) for entry in entries)

@@ -18,12 +18,14 @@ class Remote(Source):
     def __init__(self, given: str, access: Access) -> None:
         self.where, self.access = Address(given), access
         self.name, self.address = self.where.host, self.where.without_keys
-        self.identity = f"{self.where.digest} {access.layer} {access.crs}"
         self.may_need_key = self.where.may_hold_key
         self.client = Client(
             self.where.headers, self.where.secrets, access.rate, is_patient=not access.is_for_map
         )
         self._failures, self._down_until, self._why = 0, -math.inf, ""
+
+    def identity_at(self, longitude: float, latitude: float, metres: float) -> str:
+        return f"{self.where.digest} {self.access.layer} {self.access.crs}"
 
     @property
     def outage(self) -> str | None:
