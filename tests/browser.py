@@ -3,6 +3,7 @@ import shutil
 from contextlib import contextmanager
 
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import Error, sync_playwright
 
 
@@ -41,3 +42,10 @@ def log_in(page, url, username, password):
     page.fill("[name=username]", username)
     page.fill("[name=password]", password)
     page.click("[type=submit]")
+
+
+def assert_accessible(page):
+    page.wait_for_load_state()
+    found = Axe().run(page).response["violations"]
+    serious = [each for each in found if each["impact"] in ("serious", "critical")]
+    assert [(each["id"], each["nodes"][0]["html"]) for each in serious] == [], page.url

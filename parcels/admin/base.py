@@ -23,7 +23,7 @@ class BoundedPaginator(Paginator):
 
     @cached_property
     def count(self) -> int:
-        return self.object_list[:MOST_LISTED].count()  # type: ignore[attr-defined]
+        return self.object_list.order_by()[:MOST_LISTED].count()  # type: ignore[attr-defined]
 
 
 class ScopedAdmin(admin.ModelAdmin):

@@ -42,6 +42,7 @@ class Migration(migrations.Migration):
                             ("export", "Exports"),
                             ("access", "Access"),
                             ("settings", "Settings"),
+                            ("model_settings", "Model settings"),
                         ]
                     ),
                 ),

@@ -15,6 +15,7 @@ class Topic(models.TextChoices):
     EXPORT = "export", "Exports"
     ACCESS = "access", "Access"
     SETTINGS = "settings", "Settings"
+    MODEL_SETTINGS = "model_settings", "Model settings"
 
 
 class AuditEntry(models.Model):

@@ -7,6 +7,8 @@ from django.db import transaction
 from parcels.models import Jurisdiction, Topic
 from parcels.services.audit import record
 
+_SHIFT_FIGURES = ("condition_scale", "building_share")
+
 
 @transaction.atomic
 def change_settings(*, jurisdiction: Jurisdiction, user: Any, values: dict[str, Any]) -> None:
@@ -15,7 +17,8 @@ def change_settings(*, jurisdiction: Jurisdiction, user: Any, values: dict[str, 
     changed = {name: value for name, value in values.items() if value != before[name]}
     for name, value in changed.items():
         text = f"Changed the {name.replace('_', ' ')} from “{before[name]}” to “{value}”."
-        record(jurisdiction=jurisdiction, user=user, topic=Topic.SETTINGS, text=text)
+        topic = Topic.MODEL_SETTINGS if name in _SHIFT_FIGURES else Topic.SETTINGS
+        record(jurisdiction=jurisdiction, user=user, topic=topic, text=text)
     if "condition_scale" in changed:
         origin = Jurisdiction.ScaleOrigin.STATED if changed["condition_scale"] else ""
         changed["condition_scale_origin"] = origin

@@ -19,6 +19,9 @@ MONEY = ("price", "price_low", "price_high", "condition_cost")
 # What a run keeps of the roll.
 FACTS = ("property_class", "neighborhood", "year_built", "living_area", "lot_area", "roll_value")
 STAKES = ("stake", "change_stake", "interval_stake", "photo_stake")
+LARGE_CHANGE = 0.25
+# An interval is wide when, as a share of the price, it is this many times the usual one.
+WIDE_INTERVAL = 1.5
 MEASURES = ("price_per_area", "change", "sale_ratio", "uncertainty")
 
 

@@ -3,10 +3,8 @@
 import pandas as pd
 
 from parcels.core.roles import CONDITIONS
+from valuation.core.fields import LARGE_CHANGE, WIDE_INTERVAL
 
-LARGE_CHANGE = 0.25
-# An interval is wide when, as a share of the price, it is this many times the usual one.
-WIDE_INTERVAL = 1.5
 # What one grade is taken to be worth where the run's prices do not say.
 GRADE_SHARE = 0.05
 _STEPS = {letter: float(step) for step, letter in enumerate(CONDITIONS)}

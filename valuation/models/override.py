@@ -37,4 +37,4 @@ class Override(models.Model):
         ]
 
     def __str__(self) -> str:
-        return f"Override of {self.parcel}"
+        return f"Override {self.pk}"

@@ -22,4 +22,4 @@ class Review(models.Model):
     created = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:
-        return f"Review of {self.parcel}"
+        return f"Review {self.pk}"

@@ -2,12 +2,15 @@
 
 from django.db import models
 from django.db.models import F, Q
+from django.db.models.functions import Coalesce
 
 from condition.models import ConditionModelRecord
 from parcels.models import Condition, Jurisdiction, Parcel
 from parcels.models.description import condition_or_blank
 from valuation.core.fields import STAKES
 from valuation.models.trained import DiscountModelRecord, PriceModelRecord
+
+ROLL_VALUE_OR_ZERO = Coalesce("roll_value", 0.0)
 
 
 class ConditionSource(models.TextChoices):
@@ -104,12 +107,21 @@ class Estimate(models.Model):
 
     class Meta:
         indexes = [
+            *(
+                models.Index(
+                    name=f"estimate_by_{name}",
+                    fields=["run", f"-{name}", "parcel"],
+                    condition=Q(**{f"{name}__isnull": False}),
+                )
+                for name in STAKES
+            ),
             models.Index(
-                name=f"estimate_by_{name}",
-                fields=["run", f"-{name}", "parcel"],
-                condition=Q(**{f"{name}__isnull": False}),
-            )
-            for name in STAKES
+                "run",
+                ROLL_VALUE_OR_ZERO.desc(),
+                "parcel",
+                name="estimate_unpriced",
+                condition=Q(price__isnull=True),
+            ),
         ]
         constraints = [
             condition_or_blank("condition", "estimate_is_a_condition"),

@@ -1,19 +1,19 @@
 """The parcels to visit, as a list to print and to enter findings in."""
 
+from typing import Any
+
 from django import forms
 from django.db.models import F, Func, TextField, Value
 from django.db.models.functions import Coalesce, Length
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
 from django.template.defaultfilters import pluralize
 
 from parcels.models import Condition, Jurisdiction, Role
 from parcels.pages import page
-from parcels.pages.actions import LONGEST_REASON, KeysField, act, cleaned
+from parcels.pages.actions import LONGEST_REASON, KeysField, cleaned
 from parcelsight.paging import page_of
 from valuation.models import Review, Run
-from valuation.pages.lookups import run_under_review
-from valuation.pages.review import review_context
+from valuation.pages.review import review_list
 from valuation.services.figures import parcels_with_figures, with_details
 from valuation.services.reviewing import record_findings
 
@@ -31,13 +31,12 @@ class FindingForm(forms.Form):
 
 @page(Role.ANALYST)
 def field_checks(request: HttpRequest, jurisdiction: Jurisdiction) -> HttpResponse:
-    run = run_under_review(request, jurisdiction)
-    if run is None:
-        return render(request, "valuation/review/base.html")
-    if request.method == "POST":
-        return act(request, lambda: _record(request, run))
+    return review_list(request, jurisdiction, "field_checks", _visits, _record)
+
+
+def _visits(request: HttpRequest, run: Run) -> dict[str, Any]:
     parcels = (
-        with_details(parcels_with_figures(jurisdiction, run))
+        with_details(parcels_with_figures(run.jurisdiction, run))
         .filter(review__outcome=Review.Outcome.FIELD_CHECK)
         .annotate(area=Coalesce("neighborhood", Value(""), output_field=TextField()))
     )
@@ -58,13 +57,11 @@ def field_checks(request: HttpRequest, jurisdiction: Jurisdiction) -> HttpRespon
         street=street,
         digits=Length("address"),
     )
-    context = {
+    return {
         "rows": page_of(request, listed, "area", "street", "digits", "address", "id", size=LISTED),
-        "tab": "field_checks",
         "areas": [name for name in areas if name],
         "conditions": Condition,
     }
-    return render(request, "valuation/review/field_checks.html", review_context(run) | context)
 
 
 def _record(request: HttpRequest, run: Run) -> str:

@@ -13,6 +13,7 @@ from parcels.services.access import permitted_jurisdictions, roles_of
 from valuation.pages.gauges import gauges
 from valuation.pages.jobs import progress_of
 from valuation.pages.steps import steps_of
+from valuation.services.reviewing import UNPRICED, flagged_counts
 from valuation.services.standing import Standing, standings
 
 RECENT_ENTRIES = 5
@@ -32,6 +33,8 @@ def home(request: HttpRequest) -> HttpResponse:
 def overview(request: HttpRequest, jurisdiction: Jurisdiction) -> HttpResponse:
     (standing,) = standings(Jurisdiction.objects.filter(pk=jurisdiction.pk))
     context = _glance(standing)
+    if run := standing.current:
+        context["unpriced"] = flagged_counts(run)[UNPRICED]
     if has_role(request, Role.ANALYST):
         context |= progress_of(standing.job)
         context["recent"] = jurisdiction.audit_entries.select_related("parcel")[:RECENT_ENTRIES]
@@ -40,11 +43,14 @@ def overview(request: HttpRequest, jurisdiction: Jurisdiction) -> HttpResponse:
 
 def _glance(standing: Standing) -> dict[str, Any]:
     steps, counts = steps_of(standing), standing.counts
+    job, latest = standing.job, standing.latest
     shown = {"located": "On the map", "photo": "With a photo", "aerial": "With an aerial chip"}
     return {
         "standing": standing,
         "run": standing.current,
         "ratios": gauges(standing.current, standing.jurisdiction.ratio_ranges),
+        # A rerun keeps the date that the analyst chose, until a freeze ends that revaluation.
+        "day": job.options["date"] if job and not (latest and latest.frozen) else None,
         "steps": steps,
         "next_step": next((step for step in steps if not step.is_done), None),
         "coverage": [

@@ -26,10 +26,5 @@ def asked_run(request: HttpRequest, jurisdiction: Jurisdiction) -> Run | None:
     return find_run(request, jurisdiction, key) if key else None
 
 
-def run_under_review(request: HttpRequest, jurisdiction: Jurisdiction) -> Run | None:
-    """Analysts work on the latest run, whichever is published."""
-    return asked_run(request, jurisdiction) or jurisdiction.runs.order_by("-pk").first()
-
-
 def find_parcel(jurisdiction: Jurisdiction, id: str) -> Parcel:
     return get_object_or_404(jurisdiction.parcels.defer("geometry"), account=id)

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django import forms
+from django.db.models import Subquery
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
@@ -15,11 +16,11 @@ from valuation.models import Override, Review, Run
 from valuation.pages.evidence import shown_evidence
 from valuation.pages.history import history_of
 from valuation.pages.lookups import asked_run, find_parcel, runs_for
-from valuation.pages.pictures import pictures_of
-from valuation.pages.review import CONCERNS, OUTCOMES, ReviewForm, queue_of
+from valuation.pages.pictures import PhotoForm, pictures_of, receive_photo
+from valuation.pages.review import OUTCOMES, ReviewForm, asked_concern, concerns_of, queue_of
 from valuation.services.evidence import gather_evidence
 from valuation.services.overrides import put_override, withdraw_overrides
-from valuation.services.reviewing import open_items, review_parcels
+from valuation.services.reviewing import UNPRICED, amount_of, open_items, review_parcels
 from valuation.services.runs import current_run
 from valuation.services.sketching import sketch
 
@@ -53,6 +54,8 @@ def parcel_page(request: HttpRequest, jurisdiction: Jurisdiction, id: str) -> Ht
         return act(request, lambda: _override(request, parcel, form.cleaned_data))
     if action == "withdraw":
         return act(request, lambda: _withdraw(request, parcel))
+    if action == "photo":
+        return act(request, lambda: receive_photo(request, parcel))
     if action == "review" and run:
         return act(request, lambda: _review(request, parcel, run), _next_url(request, parcel, run))
 
@@ -64,19 +67,17 @@ def parcel_page(request: HttpRequest, jurisdiction: Jurisdiction, id: str) -> Ht
         "run": run,
         "latest": runs.order_by("-pk").first(),
         "form": form,
+        "photo_form": PhotoForm(),
         "sketch": sketch(place, evidence.comparables, among=parcel),
         "pictures": pictures_of(parcel, run),
         **shown_evidence(evidence),
         **history_of(parcel, runs),
     }
     if run and evidence.estimate and has_role(request, Role.ANALYST):
+        stake = UNPRICED if evidence.estimate.price is None else "stake"
         context |= {
-            "concerns": {
-                each.label: getattr(evidence.estimate, each.stake)
-                for name, each in CONCERNS.items()
-                if name != "all" and getattr(evidence.estimate, each.stake) is not None
-            },
-            "is_open": open_items(run, "stake").filter(parcel=parcel).exists(),
+            "concerns": concerns_of(evidence.estimate),
+            "is_open": open_items(run, stake).filter(parcel=parcel).exists(),
             "review": Review.objects.select_related("author").filter(parcel=parcel).first(),
         }
     return render(request, "valuation/parcel.html", context)
@@ -105,10 +106,9 @@ def _next_url(request: HttpRequest, parcel: Parcel, run: Run) -> str:
     """The item below this one, for an analyst who came from the queue."""
     if "concern" not in request.GET or request.POST.get("outcome") == "reopen":
         return ""
-    queue, stake = queue_of(request, run)
-    own = run.estimates.filter(parcel=parcel).values_list(stake, flat=True).first()
-    below = queue.filter(**{f"{stake}__lte": own or 0}).exclude(parcel=parcel)
-    following = below.order_by(f"-{stake}", "parcel").values_list("parcel__account", flat=True)
+    own = run.estimates.filter(parcel=parcel).values(own=amount_of(asked_concern(request).stake))
+    following = queue_of(request, run).filter(at_stake__lte=Subquery(own)).exclude(parcel=parcel)
+    following = following.order_by("-at_stake", "parcel").values_list("parcel__account", flat=True)
     slug, query = run.jurisdiction.slug, request.GET.urlencode()
     for account in following[:1]:
         return f"{reverse('parcel_page', args=[slug, account])}?{query}"

@@ -1,5 +1,6 @@
 """The review queue, and the parcels that have been cleared from it."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from django import forms
@@ -12,10 +13,10 @@ from parcels.models import Jurisdiction, Role
 from parcels.pages import page
 from parcels.pages.actions import LONGEST_REASON, KeysField, act, cleaned
 from parcelsight.paging import page_of
-from valuation.core.stakes import LARGE_CHANGE, WIDE_INTERVAL
+from valuation.core.fields import LARGE_CHANGE, STAKES, WIDE_INTERVAL
 from valuation.models import Estimate, Review, Run
-from valuation.pages.lookups import run_under_review
-from valuation.services.reviewing import open_counts, open_items, review_parcels
+from valuation.pages.lookups import asked_run
+from valuation.services.reviewing import UNPRICED, open_counts, open_items, review_parcels
 
 
 class Concern(NamedTuple):
@@ -43,6 +44,12 @@ CONCERNS = {
         "photo_stake",
         "The photo’s grade differs from the roll’s. The stake is what that difference is worth.",
     ),
+    "unpriced": Concern(
+        "No price",
+        UNPRICED,
+        "The model declined these parcels, so they need an override or another method. The stake "
+        "is the roll’s value.",
+    ),
 }
 OUTCOMES = {
     "clear": (Review.Outcome.CLEARED, "cleared"),
@@ -62,66 +69,82 @@ class ReviewManyForm(ReviewForm):
 
 @page(Role.ANALYST)
 def review_queue(request: HttpRequest, jurisdiction: Jurisdiction) -> HttpResponse:
-    run = run_under_review(request, jurisdiction)
-    if run is None:
-        return render(request, "valuation/review/base.html")
-    if request.method == "POST":
-        return act(request, lambda: _review_chosen(request, run))
-    queue, stake = queue_of(request, run)
-    items = queue.values(
-        *("parcel_id", "property_class", "roll_value", "price", "price_low", "price_high"),
-        *("recorded_condition", *(concern.stake for concern in CONCERNS.values())),
-        account=F("parcel__account"),
-        address=F("parcel__address"),
-        at_stake=F(stake),
-        change=F("price") / F("roll_value") - 1,
-    )
-    name = request.GET.get("concern", "all")
-    context = review_context(run) | {
-        "rows": page_of(request, items, f"-{stake}", "parcel_id"),
-        "tab": name,
-        "meaning": CONCERNS[name].meaning,
-        "classes": run.map_facts.get("classes"),
-    }
-    return render(request, "valuation/review/queue.html", context)
+    return review_list(request, jurisdiction, "queue", _queue, _review_chosen)
 
 
 @page(Role.ANALYST)
 def cleared(request: HttpRequest, jurisdiction: Jurisdiction) -> HttpResponse:
-    run = run_under_review(request, jurisdiction)
+    return review_list(request, jurisdiction, "cleared", _cleared, _review_chosen)
+
+
+def review_list(
+    request: HttpRequest,
+    jurisdiction: Jurisdiction,
+    name: str,
+    show: Callable[[HttpRequest, Run], dict[str, Any]],
+    change: Callable[[HttpRequest, Run], str],
+) -> HttpResponse:
+    """One tab of the review pages. Analysts work on the latest run, whichever is published."""
+    run = asked_run(request, jurisdiction) or jurisdiction.runs.order_by("-pk").first()
     if run is None:
         return render(request, "valuation/review/base.html")
     if request.method == "POST":
-        return act(request, lambda: _review_chosen(request, run))
-    reviews = (
-        Review.objects.filter(run__jurisdiction=jurisdiction, outcome=Review.Outcome.CLEARED)
-        .select_related("parcel", "author")
-        .defer("parcel__geometry")
-    )
-    context = {"rows": page_of(request, reviews, "-created", "-id"), "tab": "cleared"}
-    return render(request, "valuation/review/cleared.html", review_context(run) | context)
-
-
-def queue_of(request: HttpRequest, run: Run) -> tuple[QuerySet[Estimate], str]:
-    """The open items that the address asks for, and the stake that ranks them."""
-    concern = CONCERNS.get(request.GET.get("concern", "all"))
-    if concern is None:
-        raise Http404
-    queue, chosen = open_items(run, concern.stake), request.GET.get("class")
-    return queue.filter(property_class=chosen) if chosen else queue, concern.stake
-
-
-def review_context(run: Run) -> dict[str, Any]:
-    """What the heading and the tabs of every review page show."""
+        return act(request, lambda: change(request, run))
     counts = open_counts(run)
-    visits = Review.objects.filter(
-        run__jurisdiction=run.jurisdiction_id, outcome=Review.Outcome.FIELD_CHECK
-    )
-    return {
+    context = {
         "run": run,
-        "concerns": [(name, each.label, counts[each.stake]) for name, each in CONCERNS.items()],
-        "visits": visits.count(),
+        "tab": name,
+        "concerns": [(key, each.label, counts[each.stake]) for key, each in CONCERNS.items()],
+        "visits": _reviews(run, Review.Outcome.FIELD_CHECK).count(),
     }
+    return render(request, f"valuation/review/{name}.html", context | show(request, run))
+
+
+def _queue(request: HttpRequest, run: Run) -> dict[str, Any]:
+    items = queue_of(request, run).values(
+        *("parcel_id", "property_class", "roll_value", "price", "price_low", "price_high"),
+        *("price_reason", "recorded_condition", "at_stake", *STAKES),
+        account=F("parcel__account"),
+        address=F("parcel__address"),
+        change=F("price") / F("roll_value") - 1,
+    )
+    name = request.GET.get("concern", "all")
+    return {
+        "rows": page_of(request, items, "-at_stake", "parcel_id"),
+        "tab": name,
+        "meaning": CONCERNS[name].meaning,
+        "classes": run.map_facts.get("classes"),
+    }
+
+
+def _cleared(request: HttpRequest, run: Run) -> dict[str, Any]:
+    reviews = _reviews(run, Review.Outcome.CLEARED).select_related("parcel", "author")
+    return {"rows": page_of(request, reviews.defer("parcel__geometry"), "-created", "-id")}
+
+
+def concerns_of(estimate: Estimate) -> dict[str, float | None]:
+    """By label, the money that each concern about one estimate puts at stake."""
+    if estimate.price is None:
+        return {CONCERNS["unpriced"].label: estimate.roll_value}
+    single = (CONCERNS[name] for name in ("change", "interval", "photo"))
+    stakes = {each.label: getattr(estimate, each.stake) for each in single}
+    return {label: stake for label, stake in stakes.items() if stake is not None}
+
+
+def asked_concern(request: HttpRequest) -> Concern:
+    if concern := CONCERNS.get(request.GET.get("concern", "all")):
+        return concern
+    raise Http404
+
+
+def queue_of(request: HttpRequest, run: Run) -> QuerySet[Any]:
+    """The open items that the address asks for."""
+    queue, chosen = open_items(run, asked_concern(request).stake), request.GET.get("class")
+    return queue.filter(property_class=chosen) if chosen else queue
+
+
+def _reviews(run: Run, outcome: str) -> QuerySet[Review]:
+    return Review.objects.filter(run__jurisdiction=run.jurisdiction_id, outcome=outcome)
 
 
 def _review_chosen(request: HttpRequest, run: Run) -> str:

@@ -10,6 +10,8 @@ from parcelsight.paging import page_of
 from valuation.services.figures import parcels_with_figures, with_details
 from valuation.services.runs import current_run
 
+# The index of addresses holds pieces of three characters.
+SHORTEST_ADDRESS = 3
 _SHOWN = ("account", "address", "retirement", "property_class", "condition", "price", "discount")
 
 
@@ -19,7 +21,9 @@ def parcel_search(request: HttpRequest, jurisdiction: Jurisdiction) -> HttpRespo
     if jurisdiction.parcels.filter(account=text).exists():
         return redirect("parcel_page", jurisdiction.slug, text)
     parcels = with_details(parcels_with_figures(jurisdiction, current_run(jurisdiction)))
-    if text:
+    if len(text) >= SHORTEST_ADDRESS:
         parcels = parcels.filter(Q(account__istartswith=text) | Q(address__icontains=text))
+    elif text:
+        parcels = parcels.filter(account__istartswith=text)
     rows = page_of(request, parcels.values(*_SHOWN), "account")
     return render(request, "valuation/search.html", {"rows": rows, "text": text})

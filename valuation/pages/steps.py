@@ -41,7 +41,7 @@ def steps_of(standing: Standing) -> list[Step]:
             run is not None
             and not standing.is_stale
             and not (standing.job and standing.job.is_running),
-            f"Data, sale decisions or grades have changed since run {run.pk}. Revalue to use them."
+            f"Data, grades or settings have changed since run {run.pk}. Revalue to use them."
             if run
             else "Train the models and value every parcel.",
             "Revalue",

@@ -85,7 +85,7 @@ def estimate(
         if model and f"train_{kind}" in (skipped or {})
     ]
     if (current := current_run(jurisdiction)) != run:
-        notes.append(f"{current} stays current until this draft is published in the admin.")
+        notes.append(f"{current} stays current until this draft is published under Runs.")
     return {
         "jurisdiction": jurisdiction.slug,
         "run": run.pk,

@@ -33,13 +33,14 @@ def gather_evidence(parcel: Parcel, run: Run | None, *, at_freeze: bool = False)
     if estimate.price is not None:
         sales = comparables(estimate)
         others = parcel.jurisdiction.parcels.filter(account__in=[sale["id"] for sale in sales])
+        accounts = dict(others.values_list("pk", "account"))
         place = ("address", "longitude", "latitude")
         records = (
-            run.records.filter(parcel__in=others).values_list("parcel__account", *place)
+            run.records.filter(parcel__in=list(accounts)).values_list("parcel", *place)
             if at_freeze
-            else others.values_list("account", *place)
+            else others.values_list("pk", *place)
         )
-        places = {id: dict(zip(place, rest, strict=True)) for id, *rest in records}
+        places = {accounts[key]: dict(zip(place, rest, strict=True)) for key, *rest in records}
         evidence.drivers = drivers(estimate)
         evidence.comparables = [sale | places[sale["id"]] for sale in sales]
     return evidence

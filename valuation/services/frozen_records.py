@@ -11,10 +11,13 @@ _RECORDS = """
     FROM parcels_parcel parcel
     LEFT JOIN (
         SELECT parcel_id, jsonb_agg(
-            jsonb_build_object('kind', kind, 'digest', picture_id, 'taken', taken)
-            ORDER BY kind DESC, taken DESC NULLS LAST, picture_id) AS pictures
-        FROM (SELECT parcel_id, 'photo' AS kind, picture_id, taken FROM imagery_photo
-              UNION ALL SELECT parcel_id, 'aerial', picture_id, taken FROM imagery_tile) views
+            jsonb_build_object('kind', kind, 'digest', picture_id, 'taken', taken, 'metres', metres)
+            ORDER BY kind DESC, taken DESC NULLS LAST, metres, picture_id) AS pictures
+        FROM (SELECT parcel_id, 'photo' AS kind, picture_id, taken, NULL AS metres
+              FROM imagery_photo
+              UNION ALL SELECT parcel_id, 'aerial', picture_id, taken, ground_metres
+              FROM imagery_tile JOIN imagery_picture ON digest = picture_id
+              WHERE is_kept AND NOT is_replaced) views
         GROUP BY parcel_id
     ) seen ON seen.parcel_id = parcel.id
     LEFT JOIN (

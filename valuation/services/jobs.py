@@ -8,6 +8,7 @@ import fcntl
 import json
 import os
 import signal
+import socket
 import subprocess
 import sys
 import threading
@@ -38,6 +39,7 @@ class BusyError(InputError):
 
 def start_job(*, job: Job) -> None:
     """Stores the job, and returns as soon as its process exists."""
+    job.options["host"] = socket.gethostname()
     with _claimed(job) as log:
         process = subprocess.Popen(
             [sys.executable, "-P", "-m", "valuation.worker", str(job.pk)],
@@ -79,8 +81,10 @@ def work_on(*, job: Job, work: Work) -> Summary:
 
 
 def stop_job(*, job: Job, user: Any) -> None:
-    if not (settled(job).is_running and job.process_id):
-        raise InputError(f"{job} has ended, or was started from the command line.")
+    if not settled(job).is_running:
+        raise InputError(f"{job} has already ended.")
+    if not job.process_id or job.options["host"] != socket.gethostname():
+        raise InputError(f"{job} was started by a command or on another server. Stop it there.")
     with suppress(ProcessLookupError):
         os.killpg(job.process_id, signal.SIGKILL)
     _fail(job, f"{user} stopped it.", user)

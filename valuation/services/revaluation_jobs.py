@@ -6,9 +6,11 @@ from typing import Any
 from parcels.models import Jurisdiction
 from parcelsight.progress import stage
 from parcelsight.summary import Summary
-from valuation.models import Job
+from valuation.models import Job, Run
 from valuation.services.comparing import compare_runs, usual_baseline
 from valuation.services.jobs import audit
+from valuation.services.reviewing import flagged_counts
+from valuation.services.standing import standings
 
 STEPS = {
     "extract_features": "Encode the pictures",
@@ -36,8 +38,15 @@ def do_revaluation(job: Job) -> Summary:
     summary = revalue(jurisdiction=job.jurisdiction, valuation_date=day, seed=job.options["seed"])
     run = job.run = job.jurisdiction.runs.get(pk=summary["estimate"]["run"])
     audit(job, f"The revaluation wrote run {run.pk}, as of {run.valuation_date}.")
-    if job.actor and (baseline := usual_baseline(run)):
-        # Now, so that the analyst's first look at it need not wait.
-        with stage(STEPS["estimate"]), stage(f"Comparing with run {baseline.pk}"):
-            compare_runs(baseline, run)
+    if job.actor:
+        with stage(STEPS["estimate"]), stage("Preparing the pages"):
+            _count_ahead(run)
     return summary
+
+
+def _count_ahead(run: Run) -> None:
+    """Works out now what pages would otherwise have to on the analyst's first look."""
+    standings(Jurisdiction.objects.filter(pk=run.jurisdiction_id))
+    flagged_counts(run)
+    if baseline := usual_baseline(run):
+        compare_runs(baseline, run)

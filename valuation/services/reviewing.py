@@ -4,18 +4,23 @@ from datetime import timedelta
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
+from django.db.models.functions import Coalesce
 
 from parcels.models import AuditEntry, Parcel, Topic
 from parcels.services.audit import entry
 from valuation.core.fields import STAKES
 from valuation.models import Estimate, Override, Review, Run
+from valuation.models.run import ROLL_VALUE_OR_ZERO
 from valuation.services.overrides import put_override
 from valuation.services.remembering import remembered
 
 # A cleared parcel stays cleared in reruns of the same revaluation that keep its price this near.
 SAME_PRICE = 0.05
 SAME_REVALUATION = timedelta(days=183)
+# The list of parcels without a price, which rank by their value on the roll.
+UNPRICED = "unpriced"
+_LISTS = (*STAKES, UNPRICED)
 _DEEDS: dict[str | None, str] = {
     Review.Outcome.CLEARED: "Cleared.",
     Review.Outcome.FIELD_CHECK: "Sent for a field check.",
@@ -23,20 +28,31 @@ _DEEDS: dict[str | None, str] = {
 }
 
 
-def open_items(run: Run, stake: str) -> QuerySet[Estimate]:
-    return _flagged(run, stake).exclude(_is_dealt_with(run))
+def open_items(run: Run, stake: str) -> QuerySet[Any]:
+    """Each with the money that is `at_stake`."""
+    return _flagged(run, stake).exclude(_is_dealt_with(run)).annotate(at_stake=amount_of(stake))
+
+
+def amount_of(stake: str) -> F | Coalesce:
+    return ROLL_VALUE_OR_ZERO if stake == UNPRICED else F(stake)
+
+
+def flagged_counts(run: Run) -> dict[str, int]:
+    return remembered(
+        lambda: {stake: _flagged(run, stake).count() for stake in _LISTS}, run.pk, run.created
+    )
 
 
 def open_counts(run: Run) -> dict[str, int]:
     """By stake. Only the few estimates that analysts have touched are counted afresh."""
-    flagged = remembered(
-        lambda: {stake: _flagged(run, stake).count() for stake in STAKES}, run.pk, run.created
-    )
+    flagged = flagged_counts(run)
     reviewed = Review.objects.values("parcel")
     overridden = Override.objects.filter(withdrawn=None).order_by().values("parcel")
     touched = run.estimates.filter(_is_dealt_with(run), parcel__in=reviewed.union(overridden))
-    done = touched.aggregate(**{f"{stake}s": Count(stake) for stake in STAKES})
-    return {stake: flagged[stake] - done[f"{stake}s"] for stake in STAKES}
+    done = touched.aggregate(
+        **{f"done_{stake}": Count("parcel", filter=_has_concern(stake)) for stake in _LISTS}
+    )
+    return {stake: flagged[stake] - done[f"done_{stake}"] for stake in _LISTS}
 
 
 @transaction.atomic
@@ -84,18 +100,24 @@ def record_findings(*, run: Run, user: Any, parcels: list[int], condition: str, 
 
 
 def _flagged(run: Run, stake: str) -> QuerySet[Estimate]:
-    return run.estimates.filter(**{f"{stake}__isnull": False})
+    return run.estimates.filter(_has_concern(stake))
+
+
+def _has_concern(stake: str) -> Q:
+    return Q(price__isnull=True) if stake == UNPRICED else Q(**{f"{stake}__isnull": False})
 
 
 def _is_dealt_with(run: Run) -> Q:
     reviews = Review.objects.filter(parcel=OuterRef("parcel"))
-    cleared = reviews.filter(
-        price__gte=OuterRef("price") / (1 + SAME_PRICE),
-        price__lte=OuterRef("price") / (1 - SAME_PRICE),
+    recent = reviews.filter(
         run__valuation_date__range=(
             run.valuation_date - SAME_REVALUATION,
             run.valuation_date + SAME_REVALUATION,
-        ),
+        )
+    )
+    cleared = recent.filter(
+        price__gte=OuterRef("price") / (1 + SAME_PRICE),
+        price__lte=OuterRef("price") / (1 - SAME_PRICE),
     )
     repriced = Override.objects.filter(
         parcel=OuterRef("parcel"), withdrawn=None, price__isnull=False
@@ -105,4 +127,5 @@ def _is_dealt_with(run: Run) -> Q:
         | Exists(reviews.filter(outcome=Review.Outcome.FIELD_CHECK))
         | Exists(cleared.filter(doubted_photo=True))
         | Q(Exists(cleared), photo_stake=None)
+        | Q(Exists(recent.filter(price=None)), price=None)
     )

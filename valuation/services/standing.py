@@ -14,7 +14,7 @@ from valuation.models import Job, Override, Review, Run
 from valuation.services.jobs import settled
 from valuation.services.remembering import remembered
 
-_FEED_THE_MODELS = (Topic.IMPORT, Topic.PICTURES, Topic.SALE)
+_FEED_THE_MODELS = (Topic.IMPORT, Topic.PICTURES, Topic.SALE, Topic.MODEL_SETTINGS)
 
 
 @dataclass(frozen=True)

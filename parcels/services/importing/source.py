@@ -90,7 +90,7 @@ def import_source(
             record(jurisdiction=jurisdiction, user=user, topic=Topic.IMPORT, text=text)
         elif scale:
             text = f"Stated the condition scale {jurisdiction.condition_scale}."
-            record(jurisdiction=jurisdiction, user=user, topic=Topic.SETTINGS, text=text)
+            record(jurisdiction=jurisdiction, user=user, topic=Topic.MODEL_SETTINGS, text=text)
         transaction.set_rollback(options.dry_run)
     if options.list_columns:
         summary["columns"] = list(table.cells.columns)

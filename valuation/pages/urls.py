@@ -1,0 +1,35 @@
+from django.urls import path
+
+from valuation.pages import (
+    appeal,
+    comparison,
+    exports,
+    field_checks,
+    home,
+    jobs,
+    overrides,
+    parcel,
+    review,
+    runs,
+    search,
+    what_if,
+)
+
+urlpatterns = [
+    path("", home.overview, name="overview"),
+    path("revalue/", jobs.revalue, name="revalue"),
+    path("jobs/<int:job>/", jobs.job_progress, name="job_progress"),
+    path("parcels/", search.parcel_search, name="parcel_search"),
+    path("parcels/<parcel:id>/", parcel.parcel_page, name="parcel_page"),
+    path("what-if/<parcel:id>/", what_if.what_if_answer, name="what_if_answer"),
+    path("review/", review.review_queue, name="review"),
+    path("review/cleared/", review.cleared, name="cleared"),
+    path("review/field-checks/", field_checks.field_checks, name="field_checks"),
+    path("review/overrides/", overrides.override_list, name="overrides"),
+    path("runs/", runs.run_list, name="runs"),
+    path("runs/compare/", comparison.compare, name="compare_runs"),
+    path("runs/<int:run>/", runs.run_page, name="run_page"),
+    path("runs/<int:run>/export/", exports.start_export, name="start_export"),
+    path("runs/<int:run>/appeal/<parcel:id>/", appeal.appeal_page, name="appeal"),
+    path("runs/exports/<int:job>/", exports.download_export, name="download_export"),
+]
