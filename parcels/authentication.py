@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from drf_spectacular.authentication import BasicScheme
 from rest_framework import authentication
 from rest_framework.exceptions import AuthenticationFailed
 
@@ -22,6 +23,10 @@ class TokenAsPassword(authentication.BasicAuthentication):
 
     def authenticate_credentials(self, userid: str, password: str, request: Any = None) -> Any:
         return _signed_in(password) if userid == TOKEN_USER else None
+
+
+class TokenAsPasswordScheme(BasicScheme):
+    target_class = TokenAsPassword
 
 
 def _signed_in(key: str) -> tuple[Any, Token]:

@@ -40,7 +40,7 @@ def test_a_stack_has_every_unit_and_one_label(api, tmp_path):
     tile = api.get(tile_url(15, "U/1") + "?labels=true")
     assert {"U/1", "U/2"} <= set(features(tile, tmp_path, "parcels")["id"])
     labels = features(tile, tmp_path, "labels").set_index("id")
-    assert (labels["units"]["U/1"], "U/2" in labels.index) == (2, False)
+    assert labels["units"].to_dict() == {"U/1": 2}
     assert labels["class"]["U/1"] == SCRIPT
 
 

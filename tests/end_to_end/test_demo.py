@@ -110,7 +110,7 @@ import json, sys, parcelsight.urls
 from valuation.services.what_if import what_if
 run = Run.objects.get(jurisdiction__slug={TOWN!r})
 parcel = run.jurisdiction.parcels.get(account="000001")
-changes = [{{}}, {{"living_area": 4000}}]
+changes = [{{}}, {{"living_area": 350}}]
 prices = [what_if(run=run, parcel=parcel, changes=each)["price"] for each in changes]
 print(json.dumps([*prices, "torch" in sys.modules]))
 """

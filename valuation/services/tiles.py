@@ -17,7 +17,7 @@ DEEPEST_ZOOM = 22
 EXTENT, BUFFER = 4096, 64
 DETAIL_ZOOM_WITHOUT_RUN = 13
 # Further out, addresses and labels would double a tile's size and could not be told apart.
-STREET_ZOOM = 15
+STREET_ZOOM, SINGLE_LABELS_ZOOM = 15, 17
 # A tile stores each distinct value once, so fewer digits make it smaller.
 DIGITS = {"price_per_area": 1, "change": 3, "sale_ratio": 3, "uncertainty": 3}
 _CENTRE = "ST_Transform(ST_Point(longitude, latitude, 4326), 3857)"
@@ -52,7 +52,8 @@ def map_tile(
     else:
         parcels = with_details(parcels_with_figures(jurisdiction, run))
         shown = parcels.filter(in_run=True) if run else parcels.filter(retirement="")
-        sql, params = _parcels(shown, z, x, y, with_labels and z >= STREET_ZOOM)
+        is_close = z >= max(STREET_ZOOM, run.detail_zoom + 1 if run else 0)
+        sql, params = _parcels(shown, z, x, y, is_close, with_labels and is_close)
     with connection.cursor() as cursor:
         cursor.execute(sql, params)
         return bytes(cursor.fetchone()[0] or b"")
@@ -81,12 +82,12 @@ def _cells(run: Run, z: int, x: int, y: int) -> tuple[str, list[Any]]:
 
 
 def _parcels(
-    parcels: QuerySet[Any], z: int, x: int, y: int, with_labels: bool
+    parcels: QuerySet[Any], z: int, x: int, y: int, with_address: bool, with_labels: bool
 ) -> tuple[str, list[Any]]:
     plain = ["condition", "condition_score", "price", "discount"]
     shown: dict[str, Any] = {
         "id": F("account"),
-        **{name: F(name) for name in [*plain, *["address"] * (z >= STREET_ZOOM)]},
+        **{name: F(name) for name in [*plain, *["address"] * with_address]},
         "class": F("property_class"),
         **{name: rounded(F(name), digits) for name, digits in DIGITS.items()},
         "overridden": Case(When(override__isnull=False, then=True)),
@@ -112,8 +113,8 @@ def _parcels(
         SELECT DISTINCT ON (longitude, latitude) {columns}, {_CENTRE_IN_TILE} AS shape,
                count(*) OVER (PARTITION BY longitude, latitude) AS units,
                nullif(ST_Dimension(found.shape) = 0, false) AS is_point
-        FROM found ORDER BY longitude, latitude, shown_id) layer)"""
-    return sql, [*params, z, x, y]
+        FROM found ORDER BY longitude, latitude, shown_id) layer WHERE units > %s)"""
+    return sql, [*params, z, x, y, int(z < SINGLE_LABELS_ZOOM)]
 
 
 def _bounds(z: int, x: int, y: int) -> Polygon:
