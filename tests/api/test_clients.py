@@ -50,6 +50,7 @@ def test_gdal_reads_every_page_of_the_layers(api, origin, tmp_path):
         for name in ("price", "discount", "sale_ratio"):
             assert layer[name].tolist() == pytest.approx(expected[name].tolist(), nan_ok=True)
     assert boxed["id"].tolist() == ["U/1", "U/2"]
+    assert (boxed["price"].count(), boxed["price"].dtype) == (0, "float64")
 
 
 def test_the_openapi_document_is_valid(tmp_path):

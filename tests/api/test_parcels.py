@@ -118,6 +118,7 @@ def test_geojson_has_the_same_rows_with_their_outlines(api):
     found = {feature["id"]: feature for feature in collection["features"]}
     assert {id: feature["properties"] for id, feature in found.items()} == listed(api)
     assert shapely.geometry.shape(found["U/1"]["geometry"]).equals(shapely.box(*STACK))
+    assert isinstance(found["000001"]["properties"]["price"], float)
     assert (found["X"]["geometry"], collection["next"]) == (None, None)
     assert api.get(f"{API}parcels.geojson?condition=A").json()["numberReturned"] == len(
         listed(api, "condition=A")

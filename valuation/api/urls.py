@@ -9,7 +9,12 @@ for_gis = [
     path("conformance", ogc.Conformance.as_view(), name="ogc_conformance"),
     path("collections", ogc.Collections.as_view(), name="ogc_collections"),
     path("collections/<slug:collection>", ogc.Collection.as_view(), name="ogc_collection"),
-    path("collections/<slug:collection>/fields", ogc.Fields.as_view(), name="ogc_fields"),
+    path("collections/<slug:collection>/schema", ogc.Fields.as_view(), name="ogc_fields"),
+    path(
+        "collections/<slug:collection>/feature-schema",
+        ogc.FeatureFields.as_view(),
+        name="ogc_feature_fields",
+    ),
     path("collections/<slug:collection>/items", ogc.Items.as_view(), name="ogc_items"),
     path("collections/<slug:collection>/items/<parcel:id>", ogc.Item.as_view(), name="ogc_item"),
 ]

@@ -11,11 +11,23 @@ class LinkSerializer(fields.Serializer):
     href = fields.CharField()
 
 
+class PropertiesSerializer(ParcelSerializer):
+    """A parcel's fields, with every number as a decimal."""
+
+    def get_fields(self) -> dict[str, fields.Field]:
+        return {
+            name: fields.FloatField(allow_null=True, help_text=field.help_text)
+            if isinstance(field, fields.IntegerField)
+            else field
+            for name, field in super().get_fields().items()
+        }
+
+
 class FeatureSerializer(fields.Serializer):
     type = fields.CharField(help_text="Feature")
     id = fields.CharField()
     geometry = fields.DictField(allow_null=True, help_text="In longitude and latitude.")
-    properties = ParcelSerializer()
+    properties = PropertiesSerializer()
 
 
 class FeatureCollectionSerializer(fields.Serializer):

@@ -43,7 +43,9 @@ def as_geojson(shape: str) -> RawSQL:
 def feature(row: dict[str, Any]) -> dict[str, Any]:
     shape = row.pop("shape")
     geometry = shape and msgspec.Raw(shape)
-    return {"type": "Feature", "id": row["id"], "geometry": geometry, "properties": row}
+    # In a column of whole numbers, QGIS shows what is missing as 0.
+    values = {name: float(value) if type(value) is int else value for name, value in row.items()}
+    return {"type": "Feature", "id": row["id"], "geometry": geometry, "properties": values}
 
 
 def geojson_response(document: dict[str, Any]) -> HttpResponse:

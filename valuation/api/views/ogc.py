@@ -12,23 +12,22 @@ from rest_framework.response import Response
 
 from parcels.api import JurisdictionFileView
 from valuation.api.serializers import features as documents
-from valuation.api.serializers.figures import ParcelSerializer
 from valuation.api.views import features
 from valuation.api.views.base import PARCEL_FIELDS, RunView, with_id
 
 JSON, JSON_SCHEMA = "application/json", "application/schema+json"
 OPENAPI = "application/vnd.oai.openapi+json;version=3.0"
-STANDARD = "http://www.opengis.net/spec/ogcapi-features-1/1.0/conf"
+SCHEMA_LINK = "http://www.opengis.net/def/rel/ogc/1.0/schema"
+CONFORMS_TO = [
+    f"http://www.opengis.net/spec/ogcapi-features-{part}/1.0/conf/{name}"
+    for part, name in [(1, "core"), (1, "geojson"), (5, "schemas")]
+]
 COLLECTIONS = {
     "estimates": ("Estimates", features.OUTLINE),
     "estimate-points": ("Estimates as points", features.CENTRE),
 }
 _NAME = OpenApiParameter("collection", location="path", enum=list(COLLECTIONS))
-_TYPES = {
-    fields.IntegerField: "integer",
-    fields.FloatField: "number",
-    fields.BooleanField: "boolean",
-}
+_TYPES = {fields.FloatField: "number", fields.BooleanField: "boolean"}
 
 
 class OgcView(RunView, JurisdictionFileView):
@@ -46,7 +45,8 @@ class OgcView(RunView, JurisdictionFileView):
             "links": [
                 self.link("self", JSON, "ogc_collection", collection),
                 self.link("items", features.GEOJSON, "ogc_items", collection),
-                self.link("describedby", JSON_SCHEMA, "ogc_fields", collection),
+                self.link(SCHEMA_LINK, JSON_SCHEMA, "ogc_fields", collection),
+                self.link("describedby", JSON_SCHEMA, "ogc_feature_fields", collection),
             ],
         }
 
@@ -75,7 +75,7 @@ class Conformance(OgcView):
         responses=documents.ConformanceSerializer,
     )
     def get(self, request: Request, slug: str) -> Response:
-        return Response({"conformsTo": [f"{STANDARD}/core", f"{STANDARD}/geojson"]})
+        return Response({"conformsTo": CONFORMS_TO})
 
 
 class Collections(OgcView):
@@ -100,29 +100,31 @@ class Collection(OgcView):
         return Response(self.describe(collection))
 
 
-class Fields(OgcView):
-    """Without it a client guesses the types, and takes a column that starts empty for text."""
-
-    @extend_schema(
-        operation_id="ogc_fields",
-        summary="A layer's fields and their types",
-        description="",
+def _describes_fields(name: str, summary: str) -> Any:
+    return extend_schema(
+        operation_id=name,
+        summary=summary,
         parameters=[_NAME],
         responses={(200, JSON_SCHEMA): OpenApiTypes.OBJECT},
     )
+
+
+# Without these two a client guesses the types, and takes a column that starts empty for text.
+class Fields(OgcView):
+    @_describes_fields("ogc_fields", "A layer's fields and their types, as QGIS reads them")
     def get(self, request: Request, slug: str, collection: str) -> Response:
-        types = {
-            name: {"type": _TYPES.get(type(field), "string")}
-            for name, field in ParcelSerializer().fields.items()
-            # GDAL makes this column from the feature's own id, and a second one would be empty.
-            if name != "id"
-        }
-        schema = {
-            "title": _find(collection)[0],
-            "type": "object",
-            "properties": {"properties": {"type": "object", "properties": types}},
-        }
-        return Response(schema, content_type=JSON_SCHEMA)
+        kind = "geometry-point" if _find(collection)[1] == features.CENTRE else "geometry-any"
+        geometry = {"format": kind, "x-ogc-role": "primary-geometry"}
+        return _schema(collection, _field_types() | {"geometry": geometry})
+
+
+class FeatureFields(OgcView):
+    @_describes_fields("ogc_feature_fields", "The same, as GDAL reads them")
+    def get(self, request: Request, slug: str, collection: str) -> Response:
+        types = _field_types()
+        # GDAL makes this column from the feature's own id, and a second one would be empty.
+        del types["id"]
+        return _schema(collection, {"properties": {"type": "object", "properties": types}})
 
 
 class Items(features.FeatureView):
@@ -152,3 +154,20 @@ def _find(collection: str) -> tuple[str, str]:
     if collection not in COLLECTIONS:
         raise Http404(f"The collections are {' and '.join(COLLECTIONS)}.")
     return COLLECTIONS[collection]
+
+
+def _field_types() -> dict[str, Any]:
+    return {
+        name: {"type": _TYPES.get(type(field), "string"), "x-ogc-propertySeq": place}
+        for place, (name, field) in enumerate(documents.PropertiesSerializer().fields.items(), 1)
+    }
+
+
+def _schema(collection: str, properties: dict[str, Any]) -> Response:
+    schema = {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": _find(collection)[0],
+        "type": "object",
+        "properties": properties,
+    }
+    return Response(schema, content_type=JSON_SCHEMA)

@@ -9,7 +9,7 @@ import { Drawing } from "./drawing.js";
 import { featuresAt, startHover } from "./hover.js";
 import { closePanel, openPanel } from "./panel.js";
 import { startSearch } from "./search.js";
-import { PARCEL_ZOOM, Selection, covered } from "./selection.js";
+import { EDGE_PIXELS, PARCEL_ZOOM, Selection, covered } from "./selection.js";
 import { mapStyle } from "./style.js";
 
 const NARROW_PIXELS = 700;
@@ -33,14 +33,11 @@ restore();
 
 function createMap() {
   if (!setup.bounds) return report("No parcel has a location, so there is nothing to draw. Search still works.");
-  const whole = () => ({ padding: covered(), maxZoom: PARCEL_ZOOM });
   let created;
   try {
     created = new maplibre.Map({
       container: "map",
       style: mapStyle(marks),
-      bounds: setup.bounds,
-      fitBoundsOptions: whole(),
       hash: true,
       maxZoom: 21,
       maxPitch: 0,
@@ -51,7 +48,7 @@ function createMap() {
   } catch {
     return report("This browser has WebGL turned off, so the map cannot be drawn. Search still works.");
   }
-  if (!setup.run && !hasPosition) created.setZoom(Math.max(created.getZoom(), setup.detail_zoom));
+  if (!hasPosition) created.jumpTo(wholeView(created));
   created.touchZoomRotate.disableRotation();
   created.keyboard.disableRotation();
   created.addControl(new maplibre.ScaleControl(), "bottom-right");
@@ -65,8 +62,19 @@ function createMap() {
   });
   startHover(created, () => drawing.isActive);
   byId("tools").hidden = false;
-  byId("fit").addEventListener("click", () => created.fitBounds(setup.bounds, whole()));
+  byId("fit").addEventListener("click", () => created.easeTo(wholeView(created)));
   return created;
+}
+
+// Beside the controls or below them, whichever leaves more room.
+function wholeView(shown) {
+  const beside = covered();
+  const below = { ...beside, left: EDGE_PIXELS, top: byId("settings").offsetTop + byId("settings").offsetHeight + EDGE_PIXELS };
+  const { clientWidth, clientHeight } = shown.getContainer();
+  const fitting = [beside, below].filter(({ left, right, top, bottom }) => left + right < clientWidth && top + bottom < clientHeight);
+  const views = (fitting.length ? fitting : [0]).map((padding) => shown.cameraForBounds(setup.bounds, { padding, maxZoom: PARCEL_ZOOM }));
+  const [best] = views.sort((one, other) => other.zoom - one.zoom);
+  return setup.run ? best : { ...best, zoom: Math.max(best.zoom, setup.detail_zoom) };
 }
 
 // MapLibre works out what differs from the style that it has.

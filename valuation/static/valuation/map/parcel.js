@@ -32,7 +32,7 @@ export function figures(parcel) {
   const condition = sentences(
     SOURCES[parcel.condition_source],
     isRegraded && parcel.model_condition && `It was ${parcel.model_condition}.`,
-    !isRegraded && parcel.recorded_condition && parcel.condition_source !== "roll" && `The roll says ${parcel.recorded_condition}.`,
+    !isRegraded && parcel.recorded_condition && parcel.recorded_condition !== parcel.condition && `The roll says ${parcel.recorded_condition}.`,
     parcel.predicted_condition && parcel.predicted_condition !== parcel.condition && `The photo reads ${parcel.predicted_condition}.`,
   );
   return text(

@@ -8,7 +8,7 @@ import { fillPanel, openPanel } from "./panel.js";
 import * as parts from "./parcel.js";
 
 export const PARCEL_ZOOM = 17;
-const EDGE_PIXELS = 48;
+export const EDGE_PIXELS = 48;
 
 export class Selection {
   // `map` is null where the browser cannot draw one.
