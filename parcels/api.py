@@ -54,8 +54,8 @@ class UploadView(JurisdictionView):
 
 
 class FileView(APIView):
-    """Answers with a file of its own type, whatever the client says it accepts."""
-
+    # It answers with a type of its own, whatever the client says it accepts. A docstring here
+    # would become every such route's description.
     def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
         return super().perform_content_negotiation(request, force=True)
 

@@ -4,12 +4,11 @@ import re
 from contextlib import contextmanager
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from parcels.models import Role
 from tests.api.town import AERIAL_GREEN, SCRIPT, TOWN, latest_run, listed, override
-from tests.browser import watched_page
+from tests.browser import assert_accessible, watched_page
 from tests.helpers import client_with, read_csv, run
 from tests.map_page import settle, spots_of
 from valuation.services.runs import publish_run
@@ -49,15 +48,6 @@ def legend_colours(page):
     return [[int(part) for part in re.findall(r"\d+", style)] for style in styles]
 
 
-def serious_faults(page):
-    violations = Axe().run(page).response["violations"]
-    return [
-        (each["id"], each["nodes"][0]["html"])
-        for each in violations
-        if each["impact"] in ("serious", "critical")
-    ]
-
-
 def test_layers_filters_and_an_area_are_drawn_and_kept_in_the_address(visit, api):
     worn = listed(api, "condition=C")
     with visit("/map/town/") as page:
@@ -73,7 +63,7 @@ def test_layers_filters_and_an_area_are_drawn_and_kept_in_the_address(visit, api
             page.mouse.click(*corner)
         expect(page.locator("#panel")).to_contain_text(f"{len(worn)} parcels within the filters")
         summary, address = page.inner_text("#panel"), page.url
-        assert serious_faults(page) == []
+        assert_accessible(page)
 
         page.reload()
         expect(page.locator("#panel")).to_have_text(summary, use_inner_text=True)
@@ -82,6 +72,11 @@ def test_layers_filters_and_an_area_are_drawn_and_kept_in_the_address(visit, api
         with page.expect_download() as download:
             page.get_by_role("button", name="CSV").click()
         assert read_csv(download.value.path())["id"].tolist() == list(worn)
+        spots = spots_of(page, RED_OF_C)
+        page.mouse.click(*spots[len(spots) // 2])
+        expect(page.locator("#parcel-condition")).to_have_text("C, needs repair")
+        page.get_by_label("Close the panel").click()
+        expect(page.locator("#panel h2")).to_have_text("Drawn area")
         page.click("#clear-filters")
         expect(page.locator("#panel")).to_contain_text(re.compile(r"20\d parcels\."))
         page.keyboard.press("Escape")
@@ -102,7 +97,7 @@ def test_a_stack_lists_its_units_and_their_text_stays_text(visit):
 
         page.fill("#search-text", "<script")
         expect(page.locator("#suggestions strong")).to_have_text([SCRIPT])
-        assert serious_faults(page) == []
+        assert_accessible(page)
         page.keyboard.press("Enter")
         expect(page.locator("#panel h2")).to_have_text(SCRIPT)
         expect(page.locator("#panel")).to_contain_text(f"Reason: {SCRIPT}")
@@ -132,7 +127,7 @@ def test_an_analyst_sees_a_draft_and_zooms_from_cells_to_a_parcel(visit, api, mo
         expect(page.locator("#panel")).to_contain_text(f"The model says ${redone:,}.")
         expect(page.locator("#panel .choices .pin")).to_have_count(5)
         page.set_viewport_size({"width": 820, "height": 1180})
-        assert serious_faults(page) == []
+        assert_accessible(page)
 
         page.keyboard.press("Escape")
         page.evaluate(f"location.hash = '#9/{row['latitude']}/{row['longitude']}'")

@@ -93,6 +93,7 @@ def test_every_route_answers_only_those_with_a_right(api):
             for answer in (ask(client, name, method, url) for client in clients):
                 assert answer.status_code == status, (method, url)
                 assert status < 400 or answer.json().keys() == ERROR_KEYS, (method, url)
+        assert writers[0].options(url).status_code == 200
         assert api.delete(url).status_code in (403, 405)
     assert [each["slug"] for each in api.get("/api/v1/jurisdictions/").json()] == ["town"]
     picture = f"/api/v1/jurisdictions/other/pictures/{examples()['digest']}.jpg"

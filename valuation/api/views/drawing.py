@@ -38,6 +38,7 @@ class Tile(RunView, JurisdictionFileView):
 
 
 class AreaView(FilteredView):
+    serializer_class = AreaSerializer
     throttle_scope = "costly"
 
     def inside(self) -> QuerySet[Any]:

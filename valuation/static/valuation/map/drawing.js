@@ -27,7 +27,6 @@ export class Drawing {
 
   start() {
     this.onStart();
-    this.clear();
     this.setActive(true);
     this.map.doubleClickZoom.disable();
   }

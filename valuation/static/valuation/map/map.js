@@ -22,8 +22,9 @@ startControls(() => {
 });
 if (innerWidth < NARROW_PIXELS) byId("settings").open = false;
 const map = createMap();
-const selection = new Selection(map, restyle);
-const drawing = map && new Drawing(map, restyle, closePanel, openArea);
+// A parcel can be looked at without losing the area, whose summary comes back afterwards.
+const selection = new Selection(map, restyle, () => drawing?.finish());
+const drawing = map && new Drawing(map, restyle, startArea, openArea);
 startSearch(({ id }) => selection.show(id, { zoom: PARCEL_ZOOM }));
 document.addEventListener("keydown", (event) => {
   if (drawing?.isActive) drawing.key(event);
@@ -98,8 +99,14 @@ function openArea(corners) {
   remember({ area: corners.map((corner) => corner.join("_")).join("*") });
 }
 
-function leaveArea() {
+function startArea() {
+  leaveArea(true);
+  closePanel();
+}
+
+function leaveArea(isClosing) {
   showsArea = false;
+  if (!isClosing) return;
   drawing.clear();
   remember({ area: "" });
 }
@@ -107,6 +114,6 @@ function leaveArea() {
 function restore() {
   const corners = (asked.get("area") ?? "").split("*").map((corner) => corner.split("_").map(Number));
   const isArea = corners.every(([longitude, latitude, more]) => Math.abs(longitude) <= 180 && Math.abs(latitude) <= 90 && more === undefined);
+  if (isArea) drawing?.finish(corners);
   if (asked.get("parcel")) selection.show(asked.get("parcel"), { zoom: hasPosition ? 0 : PARCEL_ZOOM });
-  else if (isArea) drawing?.finish(corners);
 }

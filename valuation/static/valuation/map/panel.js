@@ -6,9 +6,10 @@ const node = byId("panel");
 let [turn, onLeave] = [0, null];
 
 // `fill` builds the content, and is given a function that says whether it is still wanted.
+// `leave` is called when something else takes the panel, or with `true` when it closes.
 export async function openPanel(fill, leave) {
   const own = ++turn;
-  if (onLeave !== leave) onLeave?.();
+  if (onLeave !== leave) onLeave?.(false);
   onLeave = leave;
   node.ariaBusy = "true";
   try {
@@ -33,6 +34,7 @@ export function fillPanel(title, subtitle, ...columns) {
 export function closePanel() {
   turn += 1;
   node.hidden = true;
-  onLeave?.();
+  const leave = onLeave;
   onLeave = null;
+  leave?.(true);
 }

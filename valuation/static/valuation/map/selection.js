@@ -12,11 +12,14 @@ export const EDGE_PIXELS = 48;
 
 export class Selection {
   // `map` is null where the browser cannot draw one.
-  constructor(map, restyle) {
-    Object.assign(this, { map, restyle, pins: [] });
+  constructor(map, restyle, onClose) {
+    Object.assign(this, { map, restyle, onClose, pins: [] });
   }
 
-  leave = () => this.mark("");
+  leave = (isClosing) => {
+    this.mark("");
+    if (isClosing) this.onClose();
+  };
 
   // `zoom` is for a parcel that was named rather than clicked, and `units` are those of its stack.
   show(id, { zoom = 0, units } = {}) {
