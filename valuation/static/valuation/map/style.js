@@ -38,7 +38,10 @@ function parcelLayers() {
   const { colour, field } = chosenLayer();
   const passes = filterExpression();
   const shown = ["case", passes, colour, FILTERED_OUT];
-  const opacity = showsAerial() ? ["case", passes, ["case", ["has", field], 0.5, 0.1], 0] : 1;
+  // Close in over the aerial, the colour withdraws to a rim and leaves the buildings clear.
+  const isColoured = ["all", passes, ["has", field]];
+  const opacity = showsAerial() ? byZoom(15, when(isColoured, 0.7), 17, when(isColoured, 0.08)) : 1;
+  const rim = { "line-color": colour, "line-width": byZoom(15, 0, 17, 4), "line-offset": byZoom(15, 0, 17, 2.5) };
   // White, but for pale fills.
   const edge = (fill) => (showsAerial() ? "#fff" : ["case", [">", ["at", 1, ["to-rgba", fill]], 220], "#aeb6c1", "#fff"]);
   // Of parcels that overlap, one with a figure lies on top.
@@ -47,7 +50,8 @@ function parcelLayers() {
     layer("cells", "fill", { "fill-color": colour, "fill-antialias": false, "fill-opacity": showsAerial() ? 0.6 : 1 }, { of: "cells" }),
     layer("cell-borders", "line", { "line-color": edge(colour), "line-width": 0.4 }, { of: "cells" }),
     layer("outlines", "fill", { "fill-color": shown, "fill-opacity": opacity }, { layout: { "fill-sort-key": order } }),
-    layer("borders", "line", { "line-color": edge(shown), "line-width": byZoom(11, 0.2, 14, 0.5, 17, 1.2) }),
+    layer("rims", "line", rim, { only: showsAerial() && isColoured }),
+    layer("borders", "line", { "line-color": edge(shown), "line-opacity": byZoom(11, 0.4, 14, 1), "line-width": byZoom(11, 0.2, 14, 0.5, 17, 1.2) }),
     layer(
       "points",
       "circle",
