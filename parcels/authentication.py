@@ -26,7 +26,7 @@ class TokenAsPassword(authentication.BasicAuthentication):
 
 
 class TokenAsPasswordScheme(BasicScheme):
-    target_class = TokenAsPassword
+    target_class = "parcels.authentication.TokenAsPassword"
 
 
 def _signed_in(key: str) -> tuple[Any, Token]:

@@ -47,7 +47,7 @@ function conditions() {
   const byLetter = ["match", ["get", "condition"], "A", A.colour, "B", B.colour, C.colour];
   return {
     field: "condition_score",
-    about: "From an analyst, a photo or the roll.",
+    about: "From an analyst, a picture or the roll.",
     colour: ["case", ["has", "condition"], byLetter, ["has", "condition_score"], byScore, NO_FIGURE],
     label: ["get", "condition"],
     legend: [...[A, B, C].map(({ colour, name }) => [colour, name]), [NO_FIGURE, "No grade"]],
