@@ -6,6 +6,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from condition.models import Reading
+from condition.services.answers import grade_counts, grade_photo
 from imagery.models import Photo
 from parcels.models import Jurisdiction, Role
 from parcels.pages import page
@@ -16,8 +17,6 @@ MOST_PASSED = 500
 
 @page(Role.ANALYST)
 def grading(request: HttpRequest, jurisdiction: Jurisdiction) -> HttpResponse:
-    from condition.services.labelling import grade_counts
-
     return render(request, "condition/grading.html", {"counts": grade_counts(jurisdiction)})
 
 
@@ -45,8 +44,6 @@ def photos_to_grade(request: HttpRequest, jurisdiction: Jurisdiction) -> HttpRes
 @page(Role.ANALYST)
 @require_POST
 def grade(request: HttpRequest, jurisdiction: Jurisdiction, photo: int) -> HttpResponse:
-    from condition.services.labelling import grade_photo
-
     found = get_object_or_404(Photo, pk=photo, parcel__jurisdiction=jurisdiction)
     try:
         grade_photo(photo=found, grade=request.POST.get("grade", "?"), user=request.user)

@@ -1,26 +1,18 @@
-"""Offers photos to a person for grading, and keeps what the person says."""
-
-from typing import Any
+"""Offers photos to a person for grading."""
 
 import numpy as np
-from django.db import transaction
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from condition.core.questions import OFFERED_AT_ONCE, most_informative
 from condition.core.refusal import Gate
 from condition.core.study import Study
-from condition.models import Dismissal
 from condition.services.training import text_encoder
 from imagery.core.encoders import find_encoder
 from imagery.core.vectors import STORED_TYPE, Pictures
 from imagery.models import Photo, Vector
-from parcels.core.roles import CONDITIONS
-from parcels.models import Jurisdiction, Topic
-from parcels.services.audit import record
+from parcels.models import Jurisdiction
 from parcelsight.database.frames import read_frame
-from parcelsight.errors import InputError
 
-NO_BUILDING = "X"
 # Pictures are named by hashes, so the first in that order are a random sample.
 MOST_CANDIDATES, MOST_GRADED = 2000, 2000
 
@@ -47,44 +39,6 @@ def next_photos(jurisdiction: Jurisdiction, passed: list[int]) -> tuple[list[Pho
         keys = list(ungraded.values_list("pk", flat=True)[:OFFERED_AT_ONCE])
     found = photos.select_related("parcel").defer("parcel__geometry").in_bulk(keys)
     return [found[key] for key in keys], bool(candidates)
-
-
-def grade_counts(jurisdiction: Jurisdiction) -> dict[str, int]:
-    return Photo.objects.filter(parcel__jurisdiction=jurisdiction).aggregate(
-        photos=Count("pk"),
-        **{letter: Count("pk", filter=Q(grade=letter)) for letter in CONDITIONS},
-        **{NO_BUILDING: Count("dismissal", filter=Q(grade=""))},
-    )
-
-
-@transaction.atomic
-def grade_photo(*, photo: Photo, grade: str, user: Any) -> None:
-    """`grade` is a letter, NO_BUILDING, or empty to take an earlier answer back."""
-    deeds = {letter: f"Graded {photo} as {letter}." for letter in CONDITIONS} | {
-        NO_BUILDING: f"Found no gradable building in {photo}.",
-        "": f"Took back the grade of {photo}.",
-    }
-    if grade not in deeds:
-        raise InputError(f"A grade is {', '.join(CONDITIONS)} or {NO_BUILDING}.")
-    parcel = photo.parcel
-    # Other parcels that show this picture follow, unless someone else has graded theirs.
-    shared = Photo.objects.filter(
-        Q(pk=photo.pk) | Q(grade="") | Q(graded_by=user),
-        picture=photo.picture_id,
-        parcel__jurisdiction=parcel.jurisdiction_id,
-    )
-    Dismissal.objects.filter(photo__in=shared).delete()
-    if grade == NO_BUILDING:
-        Dismissal.objects.bulk_create(Dismissal(photo=each, author=user) for each in shared)
-    letter, grader = (grade, user) if grade in CONDITIONS else ("", None)
-    shared.update(grade=letter, graded_by=grader)
-    record(
-        jurisdiction=parcel.jurisdiction,
-        user=user,
-        topic=Topic.PICTURES,
-        text=deeds[grade],
-        parcel=parcel,
-    )
 
 
 def _informative(keys: list[int], version: str) -> list[int]:

@@ -71,6 +71,10 @@ class Sale(models.Model):
         return self.decision is None and self.rule in DOUBTS
 
     @property
+    def has_one_parcel(self) -> bool:
+        return len(set(self.parcels.all())) == 1
+
+    @property
     def verdict(self) -> str:
         return self.reason if self.decision is None else self.decision_reason
 

@@ -10,6 +10,8 @@ from parcels.services.audit import record
 from parcelsight.database.locks import exclusive_transaction
 from parcelsight.errors import InputError
 
+_CREATED = "Created the user {}."
+
 
 def set_role(*, jurisdiction: Jurisdiction, user: Any, person: User, role: Role | None) -> None:
     """`user` gives `person` a role, or with None takes it away."""
@@ -25,9 +27,12 @@ def set_role(*, jurisdiction: Jurisdiction, user: Any, person: User, role: Role 
             grants.filter(user=person).delete()
             text = f"Took the role of {Role(before or 0).label.lower()} from {person}."
         else:
+            if before is None and not user.is_superuser:
+                _check_is_local(jurisdiction, person)
             grants.update_or_create(user=person, defaults={"role": role})
-            # Only staff can log in.
-            User.objects.filter(pk=person.pk).update(is_staff=True)
+            if user.is_superuser:
+                # Only staff can log in.
+                User.objects.filter(pk=person.pk).update(is_staff=True)
             text = f"Gave {person} the role of {role.label.lower()}."
         record(jurisdiction=jurisdiction, user=user, topic=Topic.ACCESS, text=text)
 
@@ -36,9 +41,8 @@ def set_role(*, jurisdiction: Jurisdiction, user: Any, person: User, role: Role 
 def add_person(
     *, jurisdiction: Jurisdiction, user: Any, username: str, password: str, role: Role
 ) -> None:
-    person = User.objects.create_user(username, password=password)
-    text = f"Created the user {person}."
-    record(jurisdiction=jurisdiction, user=user, topic=Topic.ACCESS, text=text)
+    person = User.objects.create_user(username, password=password, is_staff=True)
+    record(jurisdiction=jurisdiction, user=user, topic=Topic.ACCESS, text=_CREATED.format(person))
     set_role(jurisdiction=jurisdiction, user=user, person=person, role=role)
 
 
@@ -48,3 +52,15 @@ def revoke_token(*, token: Token, user: Any) -> None:
         text = f"Revoked the API token {token}."
         record(jurisdiction=token.jurisdiction, user=user, topic=Topic.ACCESS, text=text)
     token.delete()
+
+
+def _check_is_local(jurisdiction: Jurisdiction, person: User) -> None:
+    """Whoever made an account chose its password, and may be another jurisdiction's admin."""
+    made_here = jurisdiction.audit_entries.filter(
+        topic=Topic.ACCESS, text=_CREATED.format(person), created__gte=person.date_joined
+    )
+    if not made_here.exists():
+        raise InputError(
+            f"The account {person} was not made here, so only a superuser can give it a role. Ask "
+            "one, or choose another user name."
+        )

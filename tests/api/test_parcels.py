@@ -3,7 +3,6 @@
 from functools import partial
 
 import shapely
-from django.utils import timezone
 
 from parcels.models import Role
 from tests.api.town import (
@@ -175,8 +174,6 @@ def test_a_frozen_run_shows_the_overrides_of_its_freeze(api):
     override("000001", price=2000)
     figures = partial(parcel_figures, parcel=parcel("000001"), run=latest_run())
     assert figures()["price"] == listed(api)["000001"]["price"] == 1000
-    assert figures(as_of=timezone.now())["price"] == 2000
-    assert figures(as_of=latest_run().created)["price_source"] == "model"
 
 
 def test_a_parcel_outside_the_run_says_so(api, write):

@@ -18,7 +18,15 @@ from valuation.services.figures import parcels_with_figures, with_details
 from valuation.services.reviewing import record_findings
 
 LISTED = 200
-_SHOWN = ("property_class", "year_built", "living_area", "condition", "price", "roll_value")
+_SHOWN = (
+    "property_class",
+    "year_built",
+    "living_area",
+    "condition",
+    "recorded_condition",
+    "price",
+    "roll_value",
+)
 
 
 class FindingForm(forms.Form):
@@ -54,6 +62,7 @@ def _visits(request: HttpRequest, run: Run) -> dict[str, Any]:
     listed = parcels.values(
         *("id", "account", "address", "area", "longitude", "latitude", *_SHOWN),
         note=F("review__note"),
+        in_photo=F("predicted_condition"),
         street=street,
         digits=Length("address"),
     )

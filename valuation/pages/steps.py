@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from django.urls import reverse
 
+from valuation.services.reviewing import is_reviewed
 from valuation.services.standing import Standing
 
 
@@ -31,7 +32,8 @@ def steps_of(standing: Standing) -> list[Step]:
         ),
         Step(
             "Validate sales",
-            standing.counts["parcels"] > 0 and bool(run or standing.job or not standing.held_sales),
+            standing.counts["parcels"] > 0
+            and not (standing.held_sales and standing.has_new_import),
             f"{held} held for review. The models leave them out until they are found valid.",
             "Validate sales",
             reverse("sales", args=[slug]),
@@ -49,7 +51,7 @@ def steps_of(standing: Standing) -> list[Step]:
         ),
         Step(
             "Review",
-            standing.is_reviewed or is_published or is_frozen,
+            is_published or is_frozen or bool(run and is_reviewed(run)),
             "Work through the doubtful estimates, those with the most money at stake first.",
             "Open the queue",
             reverse("review", args=[slug]),

@@ -1,6 +1,5 @@
 """Parcels with a run's figures and the overrides that stand. The map, API and exports share it."""
 
-from datetime import datetime
 from typing import Any
 
 from django.db.models import (
@@ -30,14 +29,13 @@ SHOWN_FIELDS = (
     "model_condition",
 )
 DETAIL_FIELDS = (*FACTS, "adjusted_sale_price", *MEASURES)
+WITHDRAWN = "The run was made with an override of the condition, which was withdrawn afterwards."
 _REGRADED, _REPRICED = Q(standing__condition__gt=""), Q(standing__price__isnull=False)
 
 
-def parcels_with_figures(
-    jurisdiction: Jurisdiction, run: Run | None, as_of: datetime | None = None
-) -> QuerySet[Any]:
+def parcels_with_figures(jurisdiction: Jurisdiction, run: Run | None) -> QuerySet[Any]:
     """Empty text is null, and a parcel that the run lacks has the reason in every field's place."""
-    stands = standing_at(run, as_of, "overrides__")
+    stands = standing_at(run, "overrides__")
     parcels = jurisdiction.parcels.alias(
         figures=FilteredRelation("estimates", condition=Q(estimates__run=run.pk if run else 0)),
         standing=FilteredRelation("overrides", condition=stands),
@@ -92,7 +90,11 @@ def parcels_with_figures(
             default=_stored("condition"),
         ),
         override=F("standing__id"),
-        override_reason=F("standing__reason"),
+        override_reason=Coalesce(
+            "standing__reason",
+            Case(When(figures__condition_source="override", then=Value(WITHDRAWN))),
+            output_field=TextField(),
+        ),
         awaits_rerun=Case(
             When(standing__condition=F("figures__condition"), then=False),
             When(_REGRADED | Q(figures__condition_source="override"), then=True),
@@ -121,18 +123,16 @@ def rounded(number: Any, digits: int) -> Func:
     return Func(number, template=template, output_field=FloatField())
 
 
-def parcel_figures(
-    *, parcel: Parcel, run: Run | None, as_of: datetime | None = None
-) -> dict[str, Any]:
+def parcel_figures(*, parcel: Parcel, run: Run | None) -> dict[str, Any]:
     """With the key of the `override` that applies, if any, and whether the parcel is `in_run`."""
-    parcels = with_details(parcels_with_figures(parcel.jurisdiction, run, as_of))
+    parcels = with_details(parcels_with_figures(parcel.jurisdiction, run))
     return parcels.values(*SHOWN_FIELDS, *DETAIL_FIELDS, "override", "in_run").get(pk=parcel.pk)
 
 
-def standing_at(run: Run | None, as_of: datetime | None = None, prefix: str = "") -> Q:
-    """The overrides that stood at a moment: by default the run's freeze, or else now."""
+def standing_at(run: Run | None, prefix: str = "") -> Q:
+    """The overrides that stood at the run's freeze, or else stand now."""
     stands = Q(**{f"{prefix}withdrawn__isnull": True})
-    if moment := as_of or (run and run.frozen):
+    if moment := run and run.frozen:
         later = Q(**{f"{prefix}withdrawn__gt": moment})
         return Q(**{f"{prefix}created__lte": moment}) & (stands | later)
     return stands

@@ -22,9 +22,12 @@ _RECORDS = """
     ) seen ON seen.parcel_id = parcel.id
     LEFT JOIN (
         SELECT parcel_id, jsonb_agg(
-            jsonb_build_object('date', date, 'price', price)
+            jsonb_build_object('date', date, 'price', price, 'others', others)
             ORDER BY date DESC NULLS LAST, price) AS sales
-        FROM (SELECT DISTINCT parcel_id, sale.date, sale.price FROM parcels_salelisting
+        FROM (SELECT DISTINCT parcel_id, sale.date, sale.price, (
+                  SELECT count(DISTINCT parcel_id) - 1 FROM parcels_salelisting
+                  WHERE sale_id = sale.id) AS others
+              FROM parcels_salelisting
               JOIN parcels_sale sale ON sale.id = sale_id WHERE valid) valid_sales
         GROUP BY parcel_id
     ) sold ON sold.parcel_id = parcel.id

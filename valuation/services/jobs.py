@@ -22,7 +22,7 @@ from django.conf import settings
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 
-from parcels.models import Jurisdiction, Topic
+from parcels.models import Topic
 from parcels.services.audit import record
 from parcelsight.errors import InputError, ParcelsightError
 from parcelsight.progress import Stage, reporting_to, stage
@@ -115,15 +115,11 @@ def audit(job: Job, text: str, user: Any = None) -> None:
     record(jurisdiction=job.jurisdiction, user=user or job.actor, topic=Topic(job.kind), text=text)
 
 
-def latest_job(jurisdiction: Jurisdiction, kind: str) -> Job | None:
-    job = jurisdiction.jobs.filter(kind=kind).first()
-    return job and settled(job)
-
-
 @contextmanager
 def _claimed(job: Job) -> Iterator[IO[bytes]]:
     """Others see the job only once its log is locked."""
-    latest_job(job.jurisdiction, job.kind)
+    if earlier := job.jurisdiction.jobs.filter(kind=job.kind).first():
+        settled(earlier)
     with ExitStack() as held:
         try:
             with transaction.atomic():

@@ -18,14 +18,13 @@ def put_override(*, override: Override) -> None:
     changes = [f"condition to {override.condition}"] if override.condition else []
     changes += [] if override.price is None else [f"price to {override.price:,}"]
     with releasing(parcel.jurisdiction):
-        standing = parcel.overrides.filter(withdrawn=None)
+        standing, reason = parcel.overrides.filter(withdrawn=None), override.reason
         if earlier := standing.first():
-            override.condition = override.condition or earlier.condition
-            override.price = earlier.price if override.price is None else override.price
+            _carry_over(earlier, override)
         standing.update(withdrawn=timezone.now())
         override.full_clean()
         override.save()
-        _audit(parcel, override.author, f"Set the {' and the '.join(changes)}. {override.reason}")
+        _audit(parcel, override.author, f"Set the {' and the '.join(changes)}. {reason}")
 
 
 def withdraw_overrides(*, overrides: QuerySet[Override], user: Any = None) -> int:
@@ -46,6 +45,17 @@ def regrades_since(run: Run) -> int:
     touched = Override.objects.exclude(condition="").values("parcel")
     parcels = parcels_with_figures(run.jurisdiction, run)
     return parcels.filter(pk__in=touched, in_run=True, awaits_rerun=True).count()
+
+
+def _carry_over(earlier: Override, override: Override) -> None:
+    """A figure that is kept takes its own author and reason along."""
+    for name in ("condition", "price"):
+        if getattr(override, name) in ("", None) and getattr(earlier, name) not in ("", None):
+            setattr(override, name, getattr(earlier, name))
+            override.reason += (
+                f" (The {name} is kept from {earlier.author}, {earlier.created:%Y-%m-%d}: "
+                f"{earlier.reason})"
+            )
 
 
 def _audit(parcel: Parcel, user: Any, text: str) -> None:

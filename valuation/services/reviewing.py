@@ -1,12 +1,14 @@
 """The review queue: a run's doubtful estimates, less those that an analyst has dealt with."""
 
-from datetime import timedelta
+from datetime import date, timedelta
 from typing import Any
 
 from django.db import transaction
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 from django.db.models.functions import Coalesce
 
+from condition.services.answers import grade_photo
+from imagery.core.vectors import ONE_VISIT
 from parcels.models import AuditEntry, Parcel, Topic
 from parcels.services.audit import entry
 from valuation.core.fields import STAKES
@@ -41,6 +43,10 @@ def flagged_counts(run: Run) -> dict[str, int]:
     return remembered(
         lambda: {stake: _flagged(run, stake).count() for stake in _LISTS}, run.pk, run.created
     )
+
+
+def is_reviewed(run: Run) -> bool:
+    return not open_items(run, "stake").exists()
 
 
 def open_counts(run: Run) -> dict[str, int]:
@@ -88,13 +94,20 @@ def review_parcels(
 
 @transaction.atomic
 def record_findings(*, run: Run, user: Any, parcels: list[int], condition: str, note: str) -> int:
-    """Closes field checks. A condition that was found becomes an override."""
+    """Closes field checks. A condition that was found becomes an override.
+
+    It also grades the past year's photos of the building, so that the grader learns from it.
+    """
     note = f"Field check: {note}"
     graded: QuerySet[Parcel] = run.jurisdiction.parcels.filter(pk__in=parcels if condition else [])
     for parcel in graded:
         put_override(
             override=Override(parcel=parcel, condition=condition, reason=note, author=user)
         )
+        for photo in parcel.photos.filter(grade="", taken__gt=date.today() - ONE_VISIT).exclude(
+            Q(dismissal__isnull=False) | Q(readings__refusal__gt="")
+        ):
+            grade_photo(photo=photo, grade=condition, user=user)
     outcome = Review.Outcome.CLEARED
     return review_parcels(run=run, user=user, parcels=parcels, outcome=outcome, note=note)
 

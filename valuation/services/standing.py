@@ -10,7 +10,7 @@ from django.db.models.functions import Coalesce, Greatest
 from imagery.models import VIEWS
 from parcels.models import AuditEntry, Import, Jurisdiction, Sale, Topic
 from parcels.models.sale import HELD
-from valuation.models import Job, Override, Review, Run
+from valuation.models import Job, Override, Run
 from valuation.services.jobs import settled
 from valuation.services.remembering import remembered
 
@@ -27,7 +27,7 @@ class Standing:
     counts: dict[str, int]
     held_sales: int
     is_stale: bool
-    is_reviewed: bool
+    has_new_import: bool
     is_exported: bool
 
 
@@ -46,7 +46,8 @@ def standings(jurisdictions: QuerySet[Jurisdiction]) -> list[Standing]:
             counts=_counts(each),
             held_sales=each.held_sales,
             is_stale=_is_later(each.changed, each.data_read),
-            is_reviewed=each.is_reviewed,
+            has_new_import=not (each.latest_job or each.latest_run)
+            or _is_later(each.imported, each.data_read),
             is_exported=each.is_exported,
         )
         for each in found
@@ -66,7 +67,6 @@ def _annotated(jurisdictions: QuerySet[Jurisdiction]) -> QuerySet[Any]:
     return jurisdictions.annotate(
         current_run=Subquery(own(Run).values("pk")[:1]),
         latest_run=last(own(Run)),
-        valued=last(own(Run), "valuation_date"),
         latest_job=last(revaluations),
         held_sales=Subquery(own(Sale).filter(HELD).values_list(Func(F("pk"), function="count"))),
         imported=last(own(Import), "created"),
@@ -79,11 +79,6 @@ def _annotated(jurisdictions: QuerySet[Jurisdiction]) -> QuerySet[Any]:
         data_read=Coalesce(
             last(revaluations.filter(run=OuterRef("latest_run")), "started"),
             last(own(Run), "created"),
-        ),
-        is_reviewed=Exists(
-            Review.objects.filter(
-                run__jurisdiction=OuterRef("pk"), run__valuation_date=OuterRef("valued")
-            )
         ),
         is_exported=Exists(
             own(Job, kind=Job.Kind.EXPORT, state=Job.State.DONE, run=OuterRef("latest_run")).filter(

@@ -101,6 +101,26 @@ def judge_listings(jurisdiction: Jurisdiction) -> pd.Series:
     copy_frame(frame[~known].assign(jurisdiction_id=jurisdiction.pk), Sale)
     update_rows(frame[known], Sale)
     moved = keys[keys != listed["sale_id"][keys.index]]
+    _carry_decisions(listed["sale_id"][moved.index], moved)
     update_rows(moved.rename("sale_id").rename_axis("id").reset_index(), SaleListing)
     execute("DELETE FROM parcels_sale WHERE id = ANY(%s)", [stored[~stored.isin(keys)].tolist()])
     return keys.map(sales["reason"])
+
+
+def _carry_decisions(before: pd.Series, after: pd.Series) -> None:
+    """A decision follows its listings when deeds merge or split. In a clash, "not valid" wins."""
+    execute(
+        """
+        UPDATE parcels_sale sale
+        SET (decision, decision_reason, decided_by_id) = (old.decision, old.reason, old.author)
+        FROM (
+            SELECT DISTINCT ON (target) target, decision, decision_reason AS reason,
+                   decided_by_id AS author
+            FROM unnest(%s::bigint[], %s::bigint[]) AS moves (source, target)
+            JOIN parcels_sale ON id = source WHERE decision IS NOT NULL
+            ORDER BY target, decision, source
+        ) old
+        WHERE sale.id = old.target AND (sale.decision IS NULL OR sale.decision > old.decision)
+        """,
+        [before.tolist(), after.tolist()],
+    )

@@ -88,7 +88,7 @@ def import_source(
             jurisdiction.imports.create(source=summary["source"], mapping=mapping, summary=summary)
             text = _AUDITED.format(**summary)
             record(jurisdiction=jurisdiction, user=user, topic=Topic.IMPORT, text=text)
-        elif scale:
+        if scale:
             text = f"Stated the condition scale {jurisdiction.condition_scale}."
             record(jurisdiction=jurisdiction, user=user, topic=Topic.MODEL_SETTINGS, text=text)
         transaction.set_rollback(options.dry_run)

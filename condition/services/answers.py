@@ -1,0 +1,53 @@
+"""Keeps what a person says of a photo."""
+
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Count, Q
+
+from condition.models import Dismissal
+from imagery.models import Photo
+from parcels.core.roles import CONDITIONS
+from parcels.models import Jurisdiction, Topic
+from parcels.services.audit import record
+from parcelsight.errors import InputError
+
+NO_BUILDING = "X"
+
+
+def grade_counts(jurisdiction: Jurisdiction) -> dict[str, int]:
+    return Photo.objects.filter(parcel__jurisdiction=jurisdiction).aggregate(
+        photos=Count("pk"),
+        **{letter: Count("pk", filter=Q(grade=letter)) for letter in CONDITIONS},
+        **{NO_BUILDING: Count("dismissal", filter=Q(grade=""))},
+    )
+
+
+@transaction.atomic
+def grade_photo(*, photo: Photo, grade: str, user: Any) -> None:
+    """`grade` is a letter, NO_BUILDING, or empty to take an earlier answer back."""
+    deeds = {letter: f"Graded {photo} as {letter}." for letter in CONDITIONS} | {
+        NO_BUILDING: f"Found no gradable building in {photo}.",
+        "": f"Took back the grade of {photo}.",
+    }
+    if grade not in deeds:
+        raise InputError(f"A grade is {', '.join(CONDITIONS)} or {NO_BUILDING}.")
+    parcel = photo.parcel
+    # Other parcels that show this picture follow, unless someone else has graded theirs.
+    shared = Photo.objects.filter(
+        Q(pk=photo.pk) | Q(grade="") | Q(graded_by=user),
+        picture=photo.picture_id,
+        parcel__jurisdiction=parcel.jurisdiction_id,
+    )
+    Dismissal.objects.filter(photo__in=shared).delete()
+    if grade == NO_BUILDING:
+        Dismissal.objects.bulk_create(Dismissal(photo=each, author=user) for each in shared)
+    letter, grader = (grade, user) if grade in CONDITIONS else ("", None)
+    shared.update(grade=letter, graded_by=grader)
+    record(
+        jurisdiction=parcel.jurisdiction,
+        user=user,
+        topic=Topic.PICTURES,
+        text=deeds[grade],
+        parcel=parcel,
+    )
