@@ -189,3 +189,26 @@ def test_a_parcel_outside_the_run_says_so(api, write):
         None,
         "Nothing has been estimated yet.",
     )
+
+
+def test_a_rejected_draft_stays_hidden_and_a_replaced_run_stays_open(api):
+    first = latest_run()
+    publish_run(run=first)
+    rejected, final = (run("estimate", TOWN)["run"] for _ in range(2))
+    publish_run(run=Run.objects.get(pk=final))
+    publish_run(run=first)
+    shown = [each["id"] for each in api.get(f"{API}runs/").json()]
+    assert (final in shown, first.pk in shown, rejected in shown) == (True, True, False)
+
+
+def test_the_ratio_study_follows_overrides_and_history_stops_at_the_freeze(api):
+    sold = next(id for id, row in listed(api).items() if row["sale_ratio"])
+    before = api.get(f"{API}ratio-study/").json()["cod"]
+    override(sold, price=1000)
+    assert before < api.get(f"{API}ratio-study/").json()["cod"] == run("ratio_study", TOWN)["cod"]
+    freeze_run(run=latest_run())
+    override(sold, price=2000)
+    history = api.get(f"{API}parcels/{sold}/history/").json()["overrides"]
+    assert [(each["price"], each["withdrawn"]) for each in history] == [(1000, None)]
+    assert [len(listed(api, f"overridden={text}")) for text in ("1", "true")] == [1, 1]
+    assert api.get(f"{API}parcels/?overridden=yes").status_code == 400

@@ -277,16 +277,18 @@ def test_the_overview_follows_the_revaluation(elm, analyst):
     steps = []
     run("estimate", ELM)
     step()
-    analyst.post(QUEUE, {"chosen": queue(analyst)[0]["parcel_id"], "outcome": "clear"})
+    while rows := queue(analyst):
+        assert next_step(analyst) == "Review"
+        analyst.post(QUEUE, {"chosen": [row["parcel_id"] for row in rows], "outcome": "clear"})
     override(analyst, price=5)
     step()
     override(analyst, condition="A")
     step()
     run("estimate", ELM)
-    publish_run(run=step())
+    publish_run(run=elm.runs.latest("id"))
     freeze_run(run=step())
     step()
-    assert steps == ["Review", "Publish", "Revalue", "Publish", "Freeze", "Export"]
+    assert steps == ["Review", "Publish", "Revalue", "Freeze", "Export"]
     shown = analyst.get("/j/elm/").context
     assert [part["count"] for part in shown["coverage"]] == [240, 1, 0]
     assert shown["ratios"]["rows"][1]["all"].text == f"{run('ratio_study', ELM)['cod']:.1f}"
@@ -348,7 +350,7 @@ def test_settings_are_checked_audited_and_used(elm, chief):
     assert set(elm.runs.latest("id").estimates.values_list("condition", flat=True)) == {"A", "C"}
     assert (
         "chief: Changed the condition scale from “A=1,2;B=3;C=4,5”"
-        in trail(elm, "model_settings")[0]
+        in trail(elm, "model_settings")[-1]
     )
     assert trail(elm, "import") == [": Imported roll.csv: 240 added, 0 updated, 0 rejected."]
     listed = chief.get("/j/elm/audit/?topic=settings&actor=chief").context["rows"].items

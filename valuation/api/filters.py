@@ -95,8 +95,12 @@ class ParcelFilter(django_filters.FilterSet):
     neighborhood = _any_of("neighborhood", "As the roll had it when the run was made.")
     price_min = _price("gte", "The lowest price.")
     price_max = _price("lte", "The highest price.")
-    overridden = django_filters.BooleanFilter(
-        "override", "isnull", exclude=True, help_text="Whether an analyst's override applies."
+    overridden = django_filters.TypedChoiceFilter(
+        "override",
+        "isnull",
+        choices=[(text, text) for text in ("true", "false", "1", "0")],
+        coerce=lambda text: text in ("false", "0"),
+        help_text="Whether an analyst's override applies.",
     )
 
     class Meta:

@@ -1,6 +1,7 @@
 from valuation.models.frozen import FrozenRecord
 from valuation.models.job import Job
 from valuation.models.override import Override
+from valuation.models.publication import Publication
 from valuation.models.review import Review
 from valuation.models.run import Basis, ConditionSource, Estimate, MapCell, Run, Study
 from valuation.models.trained import DiscountModelRecord, PriceModelRecord
@@ -15,6 +16,7 @@ __all__ = [
     "MapCell",
     "Override",
     "PriceModelRecord",
+    "Publication",
     "Review",
     "Run",
     "Study",

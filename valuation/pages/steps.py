@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from django.urls import reverse
 
-from valuation.services.reviewing import is_reviewed
 from valuation.services.standing import Standing
 
 
@@ -51,7 +50,7 @@ def steps_of(standing: Standing) -> list[Step]:
         ),
         Step(
             "Review",
-            is_published or is_frozen or bool(run and is_reviewed(run)),
+            standing.is_reviewed or is_published or is_frozen,
             "Work through the doubtful estimates, those with the most money at stake first.",
             "Open the queue",
             reverse("review", args=[slug]),

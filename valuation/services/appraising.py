@@ -43,6 +43,14 @@ class LatestModels:
             why_ungraded,
         )
 
+    def as_standing(self, parcels: pd.DataFrame) -> pd.DataFrame:
+        """An override to A is priced as `condition_cost` promised, at the usual wear of an A."""
+        parcels, model = self.subjects.as_standing(parcels), self.appraiser.price
+        if not isinstance(model, str) and model.wear_of_a < 1:
+            is_mended = (parcels["override"] == "A") & (parcels["recorded_condition"] != "A")
+            parcels.loc[is_mended, ["wear", "given_wear"]] = model.wear_of_a
+        return parcels
+
     def appraise(self, described: pd.DataFrame) -> tuple[pd.DataFrame, Inputs | None]:
         encoders = self.price.settings["encoders"] if self.price else {}
         return self.appraiser.appraise(described, self.subjects.vectors(described, encoders))

@@ -9,7 +9,7 @@ from django.db.models import BooleanField, QuerySet
 from django.db.models.expressions import RawSQL
 
 from parcels.core.roles import CONDITIONS
-from parcels.models import Topic
+from parcels.models import Token, Topic
 from parcels.services.audit import record
 from parcelsight.database.frames import read_frame
 from parcelsight.errors import InputError
@@ -61,5 +61,6 @@ def export_area(*, run: Run, parcels: QuerySet[Any], name: str, user: Any) -> by
         path = Path(folder) / name
         rows = write_figures(parcels, path, "address", *DETAIL_FIELDS)
         text = f"Exported {len(rows):,} parcels of run {run.pk} from an area of the map."
-        record(jurisdiction=run.jurisdiction, user=user, topic=Topic.EXPORT, text=text)
+        actor = f"token {user}" if isinstance(user, Token) else user
+        record(jurisdiction=run.jurisdiction, user=actor, topic=Topic.EXPORT, text=text)
         return path.read_bytes()

@@ -41,7 +41,7 @@ def estimate(
     if parcels.empty:
         raise NotEnoughDataError(f"{jurisdiction} has outlines but no accounts. Import its roll.")
     with stage("Valuing parcels"):
-        parcels = models.subjects.as_standing(parcels)
+        parcels = models.as_standing(parcels)
         figures, inputs = models.appraise(parcels)
     run = Run(
         jurisdiction=jurisdiction,

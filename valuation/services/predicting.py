@@ -106,6 +106,6 @@ def _dated(models: LatestModels, jurisdiction: Jurisdiction, rows: pd.DataFrame)
     rows = rows.assign(date=rows["date"].fillna(today))
     is_past = rows["date"] < today
     described = pd.concat(
-        [models.subjects.as_sold(rows[is_past]), models.subjects.as_standing(rows[~is_past])]
+        [models.subjects.as_sold(rows[is_past]), models.as_standing(rows[~is_past])]
     )
     return described.sort_index()

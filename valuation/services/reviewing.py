@@ -1,6 +1,7 @@
 """The review queue: a run's doubtful estimates, less those that an analyst has dealt with."""
 
 from datetime import date, timedelta
+from itertools import chain
 from typing import Any
 
 from django.db import transaction
@@ -45,8 +46,9 @@ def flagged_counts(run: Run) -> dict[str, int]:
     )
 
 
-def is_reviewed(run: Run) -> bool:
-    return not open_items(run, "stake").exists()
+def runs_with_open_items(runs: list[Run]) -> set[int]:
+    firsts = [open_items(run, "stake").values_list("run", flat=True)[:1] for run in runs]
+    return set(firsts[0].union(*firsts[1:]) if len(firsts) > 1 else chain(*firsts))
 
 
 def open_counts(run: Run) -> dict[str, int]:

@@ -5,13 +5,14 @@ from datetime import date
 from typing import Any
 
 from django.db.models import Max, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from parcels.models import Jurisdiction, Topic
 from parcels.services.audit import record
 from parcelsight.database.locks import exclusive_transaction
 from parcelsight.errors import NotEnoughDataError
-from valuation.models import Run
+from valuation.models import Publication, Run
 from valuation.services.frozen_records import keep_records
 
 
@@ -38,11 +39,14 @@ def default_valuation_date(jurisdiction: Jurisdiction) -> date:
 
 
 def visible_runs(jurisdiction: Jurisdiction, may_see_drafts: bool) -> QuerySet[Run]:
-    """Those who may not see drafts see the current run, earlier ones and frozen ones."""
+    """Others see the runs that were published or frozen, and those from before the first was."""
     if may_see_drafts:
         return jurisdiction.runs.all()
-    current = Subquery(jurisdiction.runs.values("pk")[:1])
-    return jurisdiction.runs.filter(Q(pk__lte=current) | Q(frozen__isnull=False))
+    released = Q(published=True) | Q(publication__isnull=False)
+    first = Subquery(jurisdiction.runs.filter(released).order_by("pk").values("pk")[:1])
+    return jurisdiction.runs.filter(
+        released | Q(frozen__isnull=False) | Q(pk__lte=Coalesce(first, "pk"))
+    )
 
 
 def releasing(jurisdiction: Jurisdiction) -> AbstractContextManager[None]:
@@ -56,6 +60,8 @@ def publish_run(*, run: Run, user: Any = None) -> None:
         before = published.first()
         if before == run:
             return
+        marks = [Publication(run=each) for each in (before, run) if each]
+        Publication.objects.bulk_create(marks, ignore_conflicts=True)
         published.update(published=False)
         Run.objects.filter(pk=run.pk).update(published=True)
         text = f"Published run {run.pk}{f' in place of run {before.pk}' if before else ''}."

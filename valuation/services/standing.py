@@ -13,6 +13,7 @@ from parcels.models.sale import HELD
 from valuation.models import Job, Override, Run
 from valuation.services.jobs import settled
 from valuation.services.remembering import remembered
+from valuation.services.reviewing import runs_with_open_items
 
 _FEED_THE_MODELS = (Topic.IMPORT, Topic.PICTURES, Topic.SALE, Topic.MODEL_SETTINGS)
 
@@ -28,6 +29,7 @@ class Standing:
     held_sales: int
     is_stale: bool
     has_new_import: bool
+    is_reviewed: bool
     is_exported: bool
 
 
@@ -37,6 +39,7 @@ def standings(jurisdictions: QuerySet[Jurisdiction]) -> list[Standing]:
         [key for each in found for key in (each.current_run, each.latest_run)]
     )
     jobs = Job.objects.defer("summary").in_bulk([each.latest_job for each in found])
+    unreviewed = runs_with_open_items([runs[each.latest_run] for each in found if each.latest_run])
     return [
         Standing(
             jurisdiction=each,
@@ -48,6 +51,7 @@ def standings(jurisdictions: QuerySet[Jurisdiction]) -> list[Standing]:
             is_stale=_is_later(each.changed, each.data_read),
             has_new_import=not (each.latest_job or each.latest_run)
             or _is_later(each.imported, each.data_read),
+            is_reviewed=bool(each.latest_run) and each.latest_run not in unreviewed,
             is_exported=each.is_exported,
         )
         for each in found

@@ -102,7 +102,9 @@ class ParcelDetailSerializer(ParcelSerializer, OfRunSerializer):
 
 class IdsSerializer(fields.Serializer):
     ids = fields.ListField(
-        child=fields.CharField(trim_whitespace=False), min_length=1, max_length=MOST_IDS
+        child=fields.CharField(trim_whitespace=False, allow_blank=True),
+        min_length=1,
+        max_length=MOST_IDS,
     )
 
     def to_internal_value(self, data: Any) -> Any:

@@ -31,7 +31,7 @@ NO_PARCEL = "There is no such parcel."
 
 class RunSchema(AutoSchema):
     def get_override_parameters(self) -> list[Any]:
-        text = "A run other than the current one. Only analysts may name a later draft."
+        text = "A run other than the current one. Only analysts may name a draft."
         return [OpenApiParameter("run", int, description=text)]
 
 

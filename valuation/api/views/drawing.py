@@ -46,7 +46,7 @@ class AreaView(FilteredView):
 
         area = AreaSerializer(data=self.request.data)
         area.is_valid(raise_exception=True)
-        return within(self.filtered(), area.validated_data["corners"])
+        return within(self.filtered().filter(in_run=bool(self.run)), area.validated_data["corners"])
 
 
 class AreaSummary(AreaView):

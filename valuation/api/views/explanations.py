@@ -99,12 +99,19 @@ class ParcelHistory(RunView):
         parcel = self.parcel
         runs = self.jurisdiction.runs.filter(pk__lte=self.run.pk if self.run else 0)
         runs &= visible_runs(self.jurisdiction, self.is_analyst)
+        overrides = list(parcel.overrides.order_by("id"))
+        if frozen := self.run and self.run.frozen:
+            overrides = [each for each in overrides if each.created <= frozen]
+            for each in overrides:
+                each.withdrawn = (
+                    each.withdrawn if each.withdrawn and each.withdrawn <= frozen else None
+                )
         history = {
             "sales": parcel.sales.distinct().order_by("date"),
             "rolls": parcel.assessments.order_by("roll_year"),
             "estimates": parcel.estimates.filter(run__in=runs)
             .select_related("run")
             .order_by("run_id"),
-            "overrides": parcel.overrides.order_by("id"),
+            "overrides": overrides,
         }
         return Response(HistorySerializer(history).data)

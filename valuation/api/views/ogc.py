@@ -33,6 +33,8 @@ _TYPES = {fields.FloatField: "number", fields.BooleanField: "boolean"}
 class OgcView(RunView, JurisdictionFileView):
     def link(self, rel: str, kind: str, route: str, *arguments: str) -> dict[str, str]:
         path = reverse(route, args=[self.jurisdiction.slug, *arguments])
+        if self.run and self.request.query_params.get("run"):
+            path += f"?run={self.run.pk}"
         return {"rel": rel, "type": kind, "href": self.request.build_absolute_uri(path)}
 
     def describe(self, collection: str) -> dict[str, Any]:

@@ -1,5 +1,8 @@
 """Parcels with their figures: listed, looked up in batches, and one at a time."""
 
+from typing import Any
+
+from django.db.models import QuerySet
 from django.urls import reverse
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
@@ -14,6 +17,9 @@ from valuation.services.figures import SHOWN_FIELDS, parcels_with_figures
 
 class ParcelList(FilteredView):
     pagination_class = ParcelPages
+
+    def filtered(self) -> QuerySet[Any]:
+        return super().filtered().filter(retirement="")
 
     @extend_schema(
         operation_id="parcels",

@@ -11,7 +11,7 @@ from parcels.services.access import permitted_jurisdictions
 from valuation.api.serializers.runs import JurisdictionSerializer, RunSerializer, StudySerializer
 from valuation.api.views.base import RunView
 from valuation.services.runs import current_run, visible_runs
-from valuation.services.stored_study import stored_study
+from valuation.services.stored_study import current_study
 
 
 class JurisdictionList(APIView):
@@ -44,14 +44,9 @@ class RatioStudy(RunView):
 
     @extend_schema(
         operation_id="ratio_study",
-        summary="The ratio study that was made with the run",
+        summary="The run's ratio study, with today's sales and overrides",
         tags=["jurisdictions"],
         responses=StudySerializer,
     )
     def get(self, request: Request, slug: str) -> Response:
-        run = self.required_run()
-        if study := stored_study(run):
-            return Response(study)
-        from valuation.services.studying import study_run
-
-        return Response(study_run(run=run)[0])
+        return Response(current_study(self.required_run()))

@@ -45,9 +45,11 @@ export function figures(parcel) {
 }
 
 export function override({ override_reason: reason, awaits_rerun: awaits }) {
-  const lines = [reason && text("p", "", text("strong", "", "Reason: "), reason), awaits && text("p", "", "The model's figures follow the new condition in the next run.")];
+  const lines = [reason && text("p", "", text("strong", "", "Reason: "), reason), awaits && text("p", "", "The model's figures follow in the next run.")];
   return (reason || awaits) && text("div", "notice warning small", ...lines);
 }
+
+export const unexplained = (error) => text("p", "notice warning small", `Drivers and comparables could not be loaded. ${error.message}`);
 
 export function link(parcel) {
   const path = setup.parcel_page.replace(/ID\/$/, () => `${encodeURIComponent(parcel.id)}/`);

@@ -43,7 +43,9 @@ export class Selection {
       this.keepPlace(body.querySelector(".units"), scrolled);
       this.mark(id);
       this.bringIntoView(parcel, zoom);
-      if (parcel.model_price !== null) await this.explain(id, body.lastChild, isWanted);
+      if (parcel.model_price === null) return;
+      const column = body.lastChild;
+      await this.explain(id, column, isWanted).catch((error) => isWanted() && column.append(parts.unexplained(error)));
     }, this.leave);
   }
 

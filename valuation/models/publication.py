@@ -1,0 +1,12 @@
+from django.db import models
+
+from valuation.models.run import Run
+
+
+class Publication(models.Model):
+    """Marks a run that clients have been shown, which therefore stays open to them."""
+
+    run = models.OneToOneField(Run, models.PROTECT, primary_key=True, related_name="publication")
+
+    def __str__(self) -> str:
+        return f"Publication of {self.run}"
