@@ -8,6 +8,7 @@ import django_filters
 from django import forms
 from django.contrib.gis.geos import Point, Polygon
 from django.db.models import Q, QuerySet
+from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema_field
 
 from parcels.models import Condition, Parcel
@@ -85,6 +86,11 @@ def _price(lookup: str, help_text: str) -> django_filters.NumberFilter:
     return extend_schema_field({"type": "number", "minimum": 0})(made)
 
 
+@extend_schema_field(OpenApiTypes.BOOL)
+class YesOrNoFilter(django_filters.TypedChoiceFilter):
+    """The library's own takes any other word as no filter at all."""
+
+
 class ParcelFilter(django_filters.FilterSet):
     search = django_filters.CharFilter(
         method="by_text", max_length=200, help_text="The start of an id, or words of an address."
@@ -95,7 +101,7 @@ class ParcelFilter(django_filters.FilterSet):
     neighborhood = _any_of("neighborhood", "As the roll had it when the run was made.")
     price_min = _price("gte", "The lowest price.")
     price_max = _price("lte", "The highest price.")
-    overridden = django_filters.TypedChoiceFilter(
+    overridden = YesOrNoFilter(
         "override",
         "isnull",
         choices=[(text, text) for text in ("true", "false", "1", "0")],
