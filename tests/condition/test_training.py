@@ -11,6 +11,7 @@ from parcels.models import Jurisdiction
 from parcels.services.frames import load_parcels
 from parcelsight.errors import InputError
 from tests.helpers import exported, read_csv, run
+from tests.imagery.photos import SMALL_ENCODER
 from valuation.core.town.facades import draw_facade
 from valuation.services.subjects import Subjects
 
@@ -108,3 +109,19 @@ def test_a_refused_photo_displaces_nothing_and_an_empty_lot_gets_no_grade(tmp_pa
     )
     house, lot = subjects.vectors(parcels, {"photo": encoder})["photo"]
     assert (house == lot).all()
+
+
+def test_chips_that_show_condition_grade_only_what_the_roll_does_not(tmp_path, write):
+    rng, truth = np.random.default_rng(0), pd.Series(list("AC" * 70), [f"p{n}" for n in range(140)])
+    roll = pd.DataFrame({"id": truth.index, "year_built": rng.integers(1900, 2020, 140)})
+    roll["condition"] = truth.map({"A": "Good", "C": "Poor"}).head(120).reset_index(drop=True)
+    run("import_data", write(roll))
+    for id, grade in truth.items():
+        roof = rng.integers(0, 60, (56, 56, 3)) + ((190, 60, 40) if grade == "C" else (40, 90, 190))
+        Image.fromarray(roof.astype("uint8")).save(tmp_path / f"{id}.png")
+    run("import_tiles", tmp_path)
+    run("extract_features", "--encoder", SMALL_ENCODER)
+    assert run("revalue")["train_condition"]["aerial"]["used"] is True
+    figures = exported(tmp_path).loc[truth.index]
+    assert figures["condition_source"].tolist() == ["roll"] * 120 + ["aerial"] * 20
+    assert (figures["condition"] == truth).all()
