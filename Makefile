@@ -14,9 +14,10 @@ install: .venv/installed
 demo: install
 	$(BIN)/parcelsight demo --port $(PORT)
 
+# Idle threads must sleep, or the two test processes starve each other.
 test: install
 	$(BIN)/python -m tests.prepare
-	$(BIN)/pytest
+	OMP_WAIT_POLICY=passive $(BIN)/pytest --numprocesses=2 --dist=loadfile
 
 lint: install
 	$(BIN)/ruff check .

@@ -11,7 +11,8 @@ from parcels.models import Jurisdiction
 from parcels.services.frames import load_parcels
 from parcelsight.errors import InputError
 from tests.helpers import run
-from valuation.services.subjects import PAIR, Subjects
+from valuation.services.encoder_pairs import PAIR
+from valuation.services.subjects import Subjects
 
 pytestmark = pytest.mark.django_db
 

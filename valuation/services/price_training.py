@@ -24,8 +24,9 @@ from valuation.core.price.ensemble import find_learner
 from valuation.core.price.training import Trained, train_price_model
 from valuation.core.ratios import accuracy
 from valuation.models import PriceModelRecord
+from valuation.services.encoder_pairs import PAIR
 from valuation.services.lessons import gather_lesson, picture_encoders
-from valuation.services.subjects import PAIR, Subjects
+from valuation.services.subjects import Subjects
 from valuation.services.tuning import with_tuned_encoder
 
 PUBLISHED_ENCODER = "inception-v3"

@@ -1,7 +1,7 @@
 """Gives parcels and sales what models need beyond the roll: a condition, and picture vectors."""
 
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -9,30 +9,19 @@ import pandas as pd
 from condition.core.ranking import rank_conditions
 from condition.models import ConditionModelRecord
 from condition.services.grading import aerial_grades, latest_model, photo_grades
-from imagery.core.vectors import Pictures
 from imagery.models import Kind
 from imagery.services.vectors import load_pictures
-from parcels.core.folds import random_share
 from parcels.core.scale import conditions
 from parcels.models import Jurisdiction
-from parcels.services.frames import parcel_keys
 from parcels.services.grades import stored_scale
 from parcelsight.database.frames import read_frame
 from valuation.core.buildings import is_bare
 from valuation.models import Override
+from valuation.services.encoder_pairs import PAIR, paired_vectors
 
 # A house may have been renovated between a sale and a photo further apart than this.
 PHOTO_REACH = pd.Timedelta(days=3 * 365)
 _PHOTO_GRADES = ["photo_grade", "predicted_condition", "predicted_score"]
-
-# Joins the names of two tuned encoders, one for each half of the parcels.
-PAIR = " | "
-
-
-def halves_of(jurisdiction: Jurisdiction, parcels: pd.Series) -> np.ndarray:
-    keys = parcel_keys(jurisdiction)
-    halves = pd.Series(random_share(keys.index.to_series(), seed=1) < 0.5, keys.to_numpy())
-    return halves.reindex(parcels, fill_value=False).to_numpy(int)
 
 
 class Subjects:
@@ -68,36 +57,28 @@ class Subjects:
         """For each kind of picture, a row for each parcel or sale, NaN where it has none."""
         vectors = {}
         for kind, encoder in encoders.items():
-            if (found := self._vectors(described["parcel"], kind, encoder)) is not None:
+            load = partial(self._vectors, described["parcel"], kind)
+            found = (
+                paired_vectors(self.jurisdiction, described["parcel"], encoder, load)
+                if PAIR in encoder
+                else load(encoder, None)
+            )
+            if found is not None:
                 vectors[kind] = found
                 if kind == Kind.PHOTO:
                     found[~described["photo_applies"]] = np.nan
         return vectors
 
-    def _vectors(self, parcels: pd.Series, kind: str, encoder: str) -> np.ndarray | None:
-        names, vectors = encoder.split(PAIR), None
-        halves = (
-            halves_of(self.jurisdiction, parcels) if PAIR in encoder else np.zeros(len(parcels))
-        )
-        for half, name in enumerate(names):
-            own = parcels[halves == half]
-            keys = own.dropna().unique().tolist()
-            asked = keys if PAIR in encoder else None
-            if asked != [] and (pictures := load_pictures(self.jurisdiction, kind, name, asked)):
-                found = self._of_last_visit(pictures, kind).for_parcels(own)
-                if len(names) == 1:
-                    return found
-                if vectors is None:
-                    vectors = np.full((len(parcels), found.shape[1]), np.nan, "float32")
-                vectors[halves == half] = found
-        return vectors
-
-    def _of_last_visit(self, pictures: Pictures, kind: str) -> Pictures:
-        """A later visit whose photos were all refused does not displace the one that was graded."""
+    def _vectors(
+        self, parcels: pd.Series, kind: str, encoder: str, only: list[int] | None
+    ) -> np.ndarray | None:
+        if (pictures := load_pictures(self.jurisdiction, kind, encoder, only)) is None:
+            return None
         if kind == Kind.PHOTO:
+            # A later visit whose photos were all refused does not displace the graded one.
             latest = self._photos["photographed"].reindex(pictures.shown["parcel"]).to_numpy()
             pictures = pictures.where(~(pictures.shown["taken"] > latest))
-        return pictures.recent()
+        return pictures.recent().for_parcels(parcels)
 
     @cached_property
     def _photos(self) -> pd.DataFrame:
@@ -108,9 +89,8 @@ class Subjects:
         described["photo_applies"] = photo_applies & ~shows_another_building
         described.loc[~described["photo_applies"], _PHOTO_GRADES] = np.nan
         # A house in the photo of an empty lot is the neighbour's, or one that the roll lacks.
-        is_lot = is_bare(described) & (described[["living_area", "building_value"]] == 0).any(
-            axis=1
-        )
+        has_zero = (described["living_area"] == 0) | (described["building_value"] == 0)
+        is_lot = is_bare(described) & has_zero
         described.loc[is_lot, ["predicted_condition", "predicted_score"]] = np.nan
         described.loc[is_lot, "photo_refusal"] = "The roll shows no building."
         model = self.condition_model

@@ -21,7 +21,8 @@ from parcelsight.storage import save_once
 from valuation.core.price.additive import Additive
 from valuation.core.price.lesson import Lesson, to_examples
 from valuation.core.price.pictures import FEWEST_PICTURED
-from valuation.services.subjects import PAIR, Subjects, halves_of
+from valuation.services.encoder_pairs import PAIR, halves_of
+from valuation.services.subjects import Subjects
 
 MOST_PICTURES = 20_000
 
