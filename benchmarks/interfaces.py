@@ -96,7 +96,9 @@ def time_pages(installed: Installation, town: pd.DataFrame) -> dict[str, float]:
             },
             "map page": ["map/default/"] * 5,
             "map search": [f"{api}parcels/?search={id}" for id in ids[:5]],
-            "admin list of sales": ["admin/parcels/sale/"] * 5,
+            "overview, sales, review": [f"j/default/{page}" for page in ("", "sales/", "review/")]
+            * 3,
+            "parcel page": [f"j/default/parcels/{id}/" for id in ids[:9]],
         }
         return {
             name: np.median([_milliseconds(url + path, headers) for path in each])
