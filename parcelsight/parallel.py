@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
 from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
@@ -22,3 +23,9 @@ def side_by_side(work: Callable[[Task], Result], tasks: Iterable[Task]) -> Itera
             yield from pool.map(work, tasks)
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def batched(items: Iterable[Task], size: int) -> Iterator[list[Task]]:
+    remaining = iter(items)
+    while batch := list(islice(remaining, size)):
+        yield batch

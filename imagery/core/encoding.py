@@ -1,7 +1,7 @@
 """Runs an encoder over pictures: on a graphics card when there is one, else on every core."""
 
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import lru_cache
 from typing import Any, TypeVar
@@ -13,6 +13,7 @@ from imagery.core.compiled import compiled
 from imagery.core.devices import usable_cores
 from imagery.core.encoders import Encoder
 from imagery.core.pictures import open_rgb
+from parcelsight.parallel import batched
 
 BATCH_SIZES = {"cpu": 64, "cuda": 512}
 BATCHES_AHEAD = 2
@@ -20,7 +21,7 @@ Key = TypeVar("Key")
 
 
 def encode_pictures(
-    encoder: Encoder, keys: Sequence[Key], read: Callable[[Key], bytes]
+    encoder: Encoder, keys: Iterable[Key], read: Callable[[Key], bytes]
 ) -> Iterator[tuple[Sequence[Key], np.ndarray]]:
     """Batches of keys with their vectors. Work goes on while the caller stores a batch."""
     device = encoder.device
@@ -49,18 +50,22 @@ def pixels_for(encoder: Encoder, picture: bytes) -> np.ndarray:
 
 
 def _ahead(
-    work: Callable[[Key], np.ndarray], keys: Sequence[Key], size: int
+    work: Callable[[Key], np.ndarray], keys: Iterable[Key], size: int
 ) -> Iterator[tuple[Sequence[Key], np.ndarray]]:
     pool = ThreadPoolExecutor(usable_cores())
     started: deque[tuple[Sequence[Key], list[Future[np.ndarray]]]] = deque()
+
+    def oldest() -> tuple[Sequence[Key], np.ndarray]:
+        batch, results = started.popleft()
+        return batch, np.stack([result.result() for result in results])
+
     try:
-        for start in range(0, len(keys), size):
-            batch = keys[start : start + size]
+        for batch in batched(keys, size):
             started.append((batch, [pool.submit(work, key) for key in batch]))
-            is_last = start + size >= len(keys)
-            while len(started) > (0 if is_last else BATCHES_AHEAD):
-                finished, results = started.popleft()
-                yield finished, np.stack([result.result() for result in results])
+            if len(started) > BATCHES_AHEAD:
+                yield oldest()
+        while started:
+            yield oldest()
     finally:
         pool.shutdown(cancel_futures=True)
 

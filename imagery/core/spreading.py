@@ -15,7 +15,6 @@ from parcelsight.errors import InputError, ParcelsightError, SetupError
 if TYPE_CHECKING:
     from distributed import Client
 
-LOCAL_PAGE = 1024
 # Pictures travel with their task, so workers need neither the files nor the database.
 TASK_PICTURES, TASK_BYTES = 64, 4 * 2**20
 TASKS_PER_THREAD = 2
@@ -32,16 +31,8 @@ def encode_stream(
     from imagery.core.encoding import encode_pictures
 
     if scheduler:
-        yield from _on_cluster(encoder, _tasks(keys, read), scheduler)
-        return
-    for page in batched(keys, LOCAL_PAGE):
-        yield from encode_pictures(encoder, page, read)
-
-
-def batched(items: Iterable[Key], size: int) -> Iterator[list[Key]]:
-    remaining = iter(items)
-    while batch := list(islice(remaining, size)):
-        yield batch
+        return _on_cluster(encoder, _tasks(keys, read), scheduler)
+    return encode_pictures(encoder, keys, read)
 
 
 def _tasks(keys: Iterable[Key], read: Callable[[Key], bytes]) -> Iterator[list[tuple[Key, bytes]]]:

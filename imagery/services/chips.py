@@ -12,7 +12,7 @@ from imagery.core.aerial.scales import Scale, check_scales
 from imagery.core.aerial.sources import open_source
 from imagery.core.aerial.sources.base import Access
 from imagery.core.encoders import find_encoder
-from imagery.core.spreading import batched, encode_stream
+from imagery.core.spreading import encode_stream
 from imagery.models import Kind, Picture, Tile
 from imagery.services.backgrounds import offer_background
 from imagery.services.chip_store import ChipStore
@@ -24,6 +24,7 @@ from parcels.services.audit import record
 from parcels.services.jurisdictions import writing
 from parcelsight.database.frames import read_frame, refresh_statistics
 from parcelsight.errors import InputError, NotEnoughDataError
+from parcelsight.parallel import batched
 from parcelsight.progress import stage
 from parcelsight.summary import Summary
 

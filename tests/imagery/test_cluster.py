@@ -22,7 +22,7 @@ def stored():
 def chips(street, sheet, monkeypatch):
     run("fetch_tiles", sheet, "--metres=20", "--metres=30", "--metres=45", "--pixels=56")
     monkeypatch.setattr(spreading, "TASK_PICTURES", 2)
-    monkeypatch.setattr(spreading, "LOCAL_PAGE", 4)
+    monkeypatch.setattr("imagery.core.encoding.BATCH_SIZES", {"cpu": 4, "cuda": 4})
     monkeypatch.setattr("imagery.services.storing.PAGE", 5)
 
 
