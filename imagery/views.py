@@ -48,7 +48,7 @@ class PictureView(JurisdictionFileView):
         responses={(200, "image/jpeg"): OpenApiTypes.BINARY},
     )
     def get(self, request: Request, slug: str, digest: str) -> HttpResponse:
-        from imagery.core.pictures import open_rgb, to_jpeg
+        from imagery.core.pictures import open_within, to_jpeg
         from imagery.services.storing import read_file
 
         shows = {"picture": digest, "parcel__jurisdiction": self.jurisdiction}
@@ -57,8 +57,7 @@ class PictureView(JurisdictionFileView):
         picture = Picture.objects.get(pk=digest)
         if not picture.is_kept:
             raise Http404("Only the vector of this chip was kept.")
-        image = open_rgb(read_file(picture), LONGEST_SIDE // 2)
-        image.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
+        image = open_within(read_file(picture), LONGEST_SIDE, LONGEST_SIDE // 2)
         return HttpResponse(to_jpeg(image), content_type="image/jpeg", headers=_CACHED)
 
 

@@ -9,7 +9,7 @@ from sklearn.utils.extmath import randomized_svd
 from condition.core.graders.linear import LinearGrader
 from condition.core.readings import as_readings, letters
 from condition.core.splitting import split_by_building
-from condition.core.study import UNKNOWN, as_labels, learnable
+from condition.core.study import as_labels, learnable
 from parcels.core.folds import FOLD_COUNT
 from parcelsight.parallel import side_by_side
 from parcelsight.summary import Summary
@@ -48,7 +48,7 @@ def try_aerial(
     parcels, vectors = parcels.iloc[rows[:MOST_PARCELS]], vectors[rows[:MOST_PARCELS]]
     labels, blocks = as_labels(parcels["known"]), _blocks(parcels, vectors)
     grades = learnable(labels, blocks)
-    kept = np.isin(labels, grades) & (labels != UNKNOWN)
+    kept = np.isin(labels, grades)
     if len(grades) < 2 or kept.sum() < FEWEST_PARCELS:
         verdict = f"Not used: {FEWEST_PARCELS} parcels with a chip and differing grades are needed."
         return None, {"used": False, "verdict": verdict}

@@ -7,7 +7,7 @@ from condition.core.model import ConditionModel
 from condition.models import Reading
 from imagery.core.encoders import find_encoder
 from imagery.core.encoding import region_vectors
-from imagery.core.pictures import open_rgb, to_jpeg
+from imagery.core.pictures import open_within, to_jpeg
 from imagery.core.regions import region_boxes
 from imagery.services.storing import read_file
 from parcels.services.trained import open_model
@@ -25,6 +25,5 @@ def heat_map(reading: Reading) -> bytes:
         regions = region_vectors(find_encoder(record.settings["encoder"]), picture)
         pull = open_model(record, ConditionModel).pull_of_regions(regions, reading.fold or 0)
         boxes = region_boxes()
-    photo = open_rgb(picture, LONGEST_SIDE // 2)
-    photo.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
+    photo = open_within(picture, LONGEST_SIDE, LONGEST_SIDE // 2)
     return to_jpeg(paint_heat(photo, boxes, pull))

@@ -1,15 +1,15 @@
 """Offers photos to a person for grading."""
 
-import numpy as np
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import QuerySet
 
 from condition.core.questions import OFFERED_AT_ONCE, most_informative
 from condition.core.refusal import Gate
 from condition.core.study import Study
 from condition.services.training import text_encoder
 from imagery.core.encoders import find_encoder
-from imagery.core.vectors import STORED_TYPE, Pictures
-from imagery.models import Photo, Vector
+from imagery.core.vectors import Pictures, as_vectors
+from imagery.models import Photo
+from imagery.services.encoding import has_vector_of
 from parcels.models import Jurisdiction
 from parcelsight.database.frames import read_frame
 
@@ -24,8 +24,8 @@ def next_photos(jurisdiction: Jurisdiction, passed: list[int]) -> tuple[list[Pho
     ungraded = photos.filter(grade="", dismissal=None).exclude(picture__in=skipped)
     # The units of a block share a picture, which is offered and answered once.
     ungraded = ungraded.order_by("picture", "pk").distinct("picture")
-    version = find_encoder(text_encoder(jurisdiction)).version
-    encoded = Exists(Vector.objects.filter(picture=OuterRef("picture"), encoder_version=version))
+    encoder = find_encoder(text_encoder(jurisdiction))
+    encoded = has_vector_of(encoder, "picture")
     candidates = list(ungraded.filter(encoded).values_list("pk", flat=True)[:MOST_CANDIDATES])
     if candidates:
         graded = (
@@ -34,7 +34,7 @@ def next_photos(jurisdiction: Jurisdiction, passed: list[int]) -> tuple[list[Pho
             .distinct("picture")
             .values_list("pk", flat=True)
         )
-        keys = _informative([*candidates, *graded[:MOST_GRADED]], version)
+        keys = _informative([*candidates, *graded[:MOST_GRADED]], encoder.version)
     else:
         keys = list(ungraded.values_list("pk", flat=True)[:OFFERED_AT_ONCE])
     found = photos.select_related("parcel").defer("parcel__geometry").in_bulk(keys)
@@ -47,7 +47,7 @@ def _informative(keys: list[int], version: str) -> list[int]:
     )
     fields = ["id", "parcel", "picture", "grade", "picture__vectors__values"]
     shown = read_frame(photos.order_by("picture", "pk"), *fields)
-    stored = np.frombuffer(b"".join(shown.pop(fields[-1])), STORED_TYPE).reshape(len(shown), -1)
+    stored = as_vectors(shown.pop(fields[-1]))
     is_open = shown["grade"].isna().to_numpy()
     is_gradable = Gate.from_text().eased_for(stored[~is_open]).excess(stored) <= 0
     # Refused photos come last, as a grade from them would teach little.

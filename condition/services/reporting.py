@@ -10,7 +10,7 @@ from condition.core.grading import Graded
 from condition.core.patches.settings import BOX
 from condition.core.readings import SUPPORT
 from condition.core.splitting import one_per_scene
-from imagery.core.pictures import open_rgb, to_jpeg
+from imagery.core.pictures import open_rgb, open_within, to_jpeg
 from imagery.core.regions import cut_square
 from parcels.core.roles import CONDITIONS
 from parcelsight.figures import gallery
@@ -57,8 +57,7 @@ def _illustrated(item: pd.Series, read: Callable[[str], bytes]) -> tuple[bytes, 
     caption = (
         f"{item['account']}: given {item['given']}, read {item['predicted']} ({item['best']:.0%})"
     )
-    photo = open_rgb(read(item["picture"]), 2 * THUMBNAIL_PIXELS)
+    data, at_least = read(item["picture"]), 2 * THUMBNAIL_PIXELS
     if BOX[0] in item:
-        return cut_square(photo, item[BOX].tolist(), THUMBNAIL_PIXELS), caption
-    photo.thumbnail((THUMBNAIL_PIXELS, THUMBNAIL_PIXELS))
-    return to_jpeg(photo), caption
+        return cut_square(open_rgb(data, at_least), item[BOX].tolist(), THUMBNAIL_PIXELS), caption
+    return to_jpeg(open_within(data, THUMBNAIL_PIXELS, at_least)), caption

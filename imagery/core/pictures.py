@@ -82,6 +82,13 @@ def open_rgb(data: bytes, at_least: int) -> Image.Image:
     return upright.convert("RGB")
 
 
+def open_within(data: bytes, longest: int, at_least: int) -> Image.Image:
+    """As `open_rgb`, with no side above `longest`."""
+    image = open_rgb(data, at_least)
+    image.thumbnail((longest, longest))
+    return image
+
+
 def to_jpeg(image: Image.Image) -> bytes:
     """Pixels alone: no EXIF, so no camera's location or owner."""
     buffer = io.BytesIO()

@@ -58,3 +58,7 @@ def from_last_visit(shown: pd.DataFrame) -> pd.Series:
         "taken"
     ].transform("max")
     return ~(shown["taken"] <= latest - ONE_VISIT)
+
+
+def as_vectors(stored: pd.Series) -> np.ndarray:
+    return np.frombuffer(b"".join(stored), STORED_TYPE).reshape(len(stored), -1)

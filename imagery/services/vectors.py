@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from django.db.models import Q, QuerySet
 from django.db.models.functions import Coalesce, Round
 from django.db.models.lookups import Range
@@ -11,7 +10,7 @@ from django.db.models.lookups import Range
 from imagery.core.aerial.layout import layout_of, parts_of, pin, unpin, widths_in
 from imagery.core.encoders import DEFAULT_ENCODERS, find_encoder, settle_encoder
 from imagery.core.scenes import find_scenes
-from imagery.core.vectors import STORED_TYPE, Pictures
+from imagery.core.vectors import Pictures, as_vectors
 from imagery.models import EncoderChoice, Kind
 from imagery.services.encoding import encode_missing
 from imagery.services.storing import add_fingerprints, current_views
@@ -109,7 +108,7 @@ def load_pictures(
         tiles = current_views(jurisdiction, kind).filter(is_encoded)
         if shown.empty or (typical := _typical_vectors(tiles, layout)) is None:
             return None
-    return Pictures(shown, _as_vectors(shown.pop(_VALUES)), typical)
+    return Pictures(shown, as_vectors(shown.pop(_VALUES)), typical)
 
 
 def _current_layout(jurisdiction: Jurisdiction) -> str:
@@ -124,13 +123,9 @@ def _typical_vectors(tiles: QuerySet[Any], layout: str) -> np.ndarray | None:
         sample = tiles.filter(_of_widths(ranges)).order_by("picture")[:TYPICAL_SAMPLE]
         if (values := read_frame(sample, _VALUES)[_VALUES]).empty:
             return None
-        means.append(_as_vectors(values).mean(axis=0, dtype="float32"))
+        means.append(as_vectors(values).mean(axis=0, dtype="float32"))
     return np.array(means)
 
 
 def _of_widths(ranges: list[tuple[float, float]]) -> Q:
     return Q(*(Range(_WIDTH, each) for each in ranges), _connector=Q.OR)
-
-
-def _as_vectors(values: pd.Series) -> np.ndarray:
-    return np.frombuffer(b"".join(values), STORED_TYPE).reshape(len(values), -1)

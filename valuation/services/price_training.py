@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from imagery.core.aerial.layout import unpin
-from imagery.core.pictures import open_rgb, to_jpeg
+from imagery.core.pictures import open_within, to_jpeg
 from imagery.models import VIEWS, Kind
 from imagery.services.storing import read_file
 from imagery.services.vectors import pinned_encoder
@@ -183,8 +183,7 @@ def _illustrated(kind: str, sale: pd.Series) -> tuple[bytes, str] | None:
     view = views.select_related("picture").order_by("taken", "id").last()
     if view is None:
         return None
-    image = open_rgb(read_file(view.picture), THUMBNAIL_PIXELS)
-    image.thumbnail((THUMBNAIL_PIXELS, THUMBNAIL_PIXELS))
+    image = open_within(read_file(view.picture), THUMBNAIL_PIXELS, THUMBNAIL_PIXELS)
     caption = (
         f"{sale['id']}: {sale['without']:,.0f} to {sale['estimate']:,.0f}, sold for "
         f"{sale['price']:,.0f}"
