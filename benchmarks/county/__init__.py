@@ -1,0 +1,1 @@
+"""A generated county of any size, and the files that its office would have."""
