@@ -1,14 +1,15 @@
 """Aggregates a run into map cells, for the zooms at which single parcels are too many to draw."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from valuation.core.fields import MEASURES
-from valuation.core.tiling import CELL_BITS
+from valuation.core.tiling import CELL_BITS, FINEST_CELL_ZOOM
 
-PARCELS_PER_TILE = 5_000
+PARCELS_PER_TILE = 4_000
 DEEPEST_ZOOM = 16
 LEGEND_CLASSES = 6
 LISTED_CLASSES = 100
@@ -16,32 +17,88 @@ LISTED_CLASSES = 100
 OTHER_LEVEL = 0.1
 CHANGE_STEPS = (0.7, 0.85, 0.95, 1.05, 1.15, 1.3)
 RATIO_BREAKS = [0.75, 0.85, 0.95, 1.05, 1.15, 1.25]
+_MEDIANS, _MEANS = ("price", *MEASURES), ("discount", "condition_score")
 
 
 def first_detail_zoom(estimates: pd.DataFrame) -> int:
     """The lowest zoom at which no tile holds too many parcels."""
-    located = estimates.dropna(subset="longitude")
-    for zoom in range(DEEPEST_ZOOM):
-        x, y = _tile_numbers(located, zoom)
-        if located.empty or pd.Series(x << 32 | y).value_counts().iloc[0] <= PARCELS_PER_TILE:
-            return zoom
-    return DEEPEST_ZOOM
+    keys = np.sort(_square_keys(estimates.dropna(subset="longitude"), DEEPEST_ZOOM))
+    # A tile holds too many if two keys this far apart agree in the bits that name it.
+    differences = keys[PARCELS_PER_TILE:] ^ keys[:-PARCELS_PER_TILE]
+    if not len(differences):
+        return 0
+    return min(DEEPEST_ZOOM + 1 - (int(differences.min()).bit_length() + 1) // 2, DEEPEST_ZOOM)
 
 
 def map_cells(estimates: pd.DataFrame, below_zoom: int) -> pd.DataFrame:
-    located, levels = estimates.dropna(subset="longitude"), []
-    for zoom in range(below_zoom):
-        x, y = _tile_numbers(located, zoom + CELL_BITS)
-        cells = located.assign(zoom=zoom, x=x, y=y).groupby(["zoom", "x", "y"], as_index=False)
-        levels.append(
-            cells.agg(
-                parcels=("longitude", "size"),
-                **{name: (name, "median") for name in ("price", *MEASURES)},
-                discount=("discount", "mean"),
-                condition_score=("condition_score", "mean"),
+    located = estimates[["longitude", "latitude", *_MEDIANS, *_MEANS]].dropna(subset="longitude")
+    if not below_zoom or located.empty:
+        return pd.DataFrame()
+    finest = min(below_zoom - 1, FINEST_CELL_ZOOM)
+    keys = _square_keys(located, finest + CELL_BITS)
+    order = np.argsort(keys)
+    keys = keys[order]
+    starts = {finest: _first_of_each(keys)}
+    for zoom in reversed(range(finest)):
+        finer = starts[zoom + 1]
+        starts[zoom] = finer[_first_of_each(keys[finer] >> 2 * (finest - zoom))]
+    zooms = np.repeat(list(starts), list(map(len, starts.values())))
+    x, y = _tile_numbers(located.iloc[order[np.concatenate([*starts.values()])]], zooms + CELL_BITS)
+    cells = {"zoom": zooms, "x": x, "y": y}
+    cells["parcels"] = np.concatenate([np.diff(each, append=len(keys)) for each in starts.values()])
+    for names, average in ((_MEDIANS, _medians), (_MEANS, _means)):
+        for name in names:
+            values = located[name].to_numpy("float64", na_value=np.nan)[order]
+            known = np.flatnonzero(~np.isnan(values))
+            edges = [np.searchsorted(known, np.append(each, len(keys))) for each in starts.values()]
+            cells[name] = np.concatenate([*average(values[known], edges)]).round(4)
+    return pd.DataFrame(cells).iloc[np.lexsort((y, x, zooms))]
+
+
+def _means(values: np.ndarray, levels: list[np.ndarray]) -> Iterator[np.ndarray]:
+    """For each level, of the values between each two of its edges."""
+    sums = np.append(0, values.cumsum())
+    for edges in levels:
+        counts = np.diff(edges)
+        yield np.diff(sums[edges]) / np.where(counts, counts, np.nan)
+
+
+def _medians(values: np.ndarray, levels: list[np.ndarray]) -> Iterator[np.ndarray]:
+    """As `_means`. Sorting whole numbers that join a cell's and a rank is what makes it quick."""
+    order, ranks = np.argsort(values), np.empty(len(values), "int64")
+    ranks[order] = np.arange(len(values))
+    ranked, medians = values[order], np.empty(0)
+    for edges in levels:
+        counts = np.diff(edges)
+        # Far out, one zoom's cells hold the same parcels as the next one's.
+        if len(counts) != len(medians):
+            joined = np.repeat(np.arange(len(counts)) << 32, counts)
+            joined |= ranks
+            joined.sort()
+            medians, filled = np.full(len(counts), np.nan), counts > 0
+            ends = (edges[:-1] + edges[1:])[filled]
+            medians[filled] = ranked[joined[[(ends - 1) // 2, ends // 2],] & 0xFFFFFFFF].mean(
+                axis=0
             )
-        )
-    return pd.concat(levels).round(4) if levels else pd.DataFrame()
+        yield medians
+
+
+def _first_of_each(keys: np.ndarray) -> np.ndarray:
+    return np.flatnonzero(np.diff(keys, prepend=-1))
+
+
+def _square_keys(located: pd.DataFrame, zoom: int) -> np.ndarray:
+    """Each tile's x and y with their bits in turn. Without its last two, a key is its parent's."""
+    x, y = _tile_numbers(located, zoom)
+    spread = sum((np.arange(2**zoom) >> bit & 1) << 2 * bit for bit in range(zoom))
+    return np.take(spread, x) << 1 | np.take(spread, y)
+
+
+def _tile_numbers(located: pd.DataFrame, zoom: Any) -> tuple[np.ndarray, np.ndarray]:
+    x = (located["longitude"].to_numpy() + 180) / 360
+    y = (1 - np.arcsinh(np.tan(np.radians(located["latitude"].to_numpy()))) / np.pi) / 2
+    x, y = ((share.clip(0, 1 - 1e-12) * 2**zoom).astype("int64") for share in (x, y))
+    return x, y
 
 
 def map_facts(estimates: pd.DataFrame) -> dict[str, Any]:
@@ -58,15 +115,14 @@ def map_facts(estimates: pd.DataFrame) -> dict[str, Any]:
         "sale_ratio": RATIO_BREAKS,
     }
     classes = estimates["property_class"].value_counts().head(LISTED_CLASSES)
+    corners = located.quantile([0, 0.001, 0.999, 1]).to_numpy()
     return {
-        "bounds": located.quantile([0.001, 0.999]).to_numpy().ravel().tolist()
-        if len(located)
-        else None,
-        "extent": located.quantile([0, 1]).to_numpy().ravel().tolist() if len(located) else None,
+        "bounds": corners[[1, 2]].ravel().tolist() if len(located) else None,
+        "extent": corners[[0, 3]].ravel().tolist() if len(located) else None,
         "located": len(located),
         "breaks": {name: breaks[name] for name in breaks if estimates[name].count()},
         "usual_change": centre,
-        "classes": list(classes.to_dict().items()),
+        "classes": list(classes[classes > 0].to_dict().items()),
     }
 
 
@@ -75,10 +131,5 @@ def _breaks(values: pd.Series, digits: int) -> list[float]:
     known = values.dropna()
     quantiles = known.quantile(np.arange(1, LEGEND_CLASSES) / LEGEND_CLASSES).dropna()
     rounded = {round(float(f"{value:.2g}"), digits) for value in quantiles}
-    return sorted(value for value in rounded if value > known.min())
-
-
-def _tile_numbers(located: pd.DataFrame, zoom: int) -> tuple[np.ndarray, np.ndarray]:
-    x = (located["longitude"].to_numpy() + 180) / 360
-    y = (1 - np.arcsinh(np.tan(np.radians(located["latitude"].to_numpy()))) / np.pi) / 2
-    return (x * 2**zoom).astype("int64"), (y * 2**zoom).astype("int64")
+    lowest = known.min()
+    return sorted(value for value in rounded if value > lowest)

@@ -9,7 +9,7 @@ from django.db.models import BinaryField, Case, F, QuerySet, When
 from django.db.models.expressions import RawSQL
 
 from parcels.models import Jurisdiction
-from valuation.core.tiling import CELL_BITS
+from valuation.core.tiling import CELL_BITS, FINEST_CELL_ZOOM
 from valuation.models import Override, Run
 from valuation.services.figures import parcels_with_figures, rounded, standing_at, with_details
 
@@ -67,7 +67,9 @@ def _cells(run: Run, z: int, x: int, y: int) -> tuple[str, list[Any]]:
         parcel__geometry__bboverlaps=_bounds(z, x, y),
     ).values(longitude=F("parcel__longitude"), latitude=F("parcel__latitude"))
     places, params = overrides.order_by().query.sql_with_params()
-    spans = [edge for n in (x, y) for edge in (n << CELL_BITS, ((n + 1) << CELL_BITS) - 1)]
+    level = min(z, FINEST_CELL_ZOOM)
+    bits = CELL_BITS + level - z
+    spans = [edge for n in (x, y) for edge in (n << bits, ((n + 1) << bits) - 1)]
     sql = f"""
         SELECT ST_AsMVT(cells, 'cells', {EXTENT}, 'shape') FROM (
             SELECT parcels, overrides, price, discount, condition_score, {", ".join(DIGITS)},
@@ -78,7 +80,7 @@ def _cells(run: Run, z: int, x: int, y: int) -> tuple[str, list[Any]]:
             ) counted USING (x, y)
             WHERE run_id = %s AND zoom = %s AND x BETWEEN %s AND %s AND y BETWEEN %s AND %s
         ) cells"""
-    return sql, [z, x, y, z, z, *params, run.pk, z, *spans]
+    return sql, [z, x, y, level, level, *params, run.pk, level, *spans]
 
 
 def _parcels(
