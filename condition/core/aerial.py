@@ -18,6 +18,10 @@ FEWEST_PARCELS, MOST_PARCELS = 100, 5000
 COMPONENTS, RESAMPLES = 32, 1000
 # About 200 metres. Neighbours' chips overlap, so a block is held out together.
 BLOCK_DEGREES = 0.002
+TOO_FEW: Summary = {
+    "used": False,
+    "verdict": f"Not used: {FEWEST_PARCELS} parcels with a chip and differing grades are needed.",
+}
 
 
 @dataclass
@@ -50,8 +54,7 @@ def try_aerial(
     grades = learnable(labels, blocks)
     kept = np.isin(labels, grades)
     if len(grades) < 2 or kept.sum() < FEWEST_PARCELS:
-        verdict = f"Not used: {FEWEST_PARCELS} parcels with a chip and differing grades are needed."
-        return None, {"used": False, "verdict": verdict}
+        return None, TOO_FEW
     vectors, labels, blocks = vectors[kept], labels[kept], blocks[kept]
     years = parcels["year_built"][kept]
     knots = np.unique(years.dropna().quantile([0, 0.25, 0.5, 0.75, 0.9, 1]).dropna())

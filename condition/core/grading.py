@@ -15,6 +15,7 @@ from condition.core.splitting import one_per_scene, split_by_building
 from condition.core.study import FEWEST_BUILDINGS, UNKNOWN, Study
 from imagery.core.vectors import Pictures
 from parcels.core.folds import FOLD_COUNT, UNSEEN, Folds
+from parcels.core.roles import CONDITIONS
 from parcelsight.errors import NotEnoughDataError
 from parcelsight.model_file import dump_model
 from parcelsight.parallel import side_by_side
@@ -39,7 +40,10 @@ class Graded:
     labels: np.ndarray
     scores: Summary | None
     learned_from: str
-    age_scores: Summary | None = None
+    # What the report's galleries show: photos, or boxes in them, with a share for each letter.
+    judged: pd.DataFrame
+    # The method's own figures for the report.
+    details: Summary
 
 
 def train_grader(photos: Pictures, method: str, reads_text: bool, seed: int) -> Graded:
@@ -74,7 +78,8 @@ def train_grader(photos: Pictures, method: str, reads_text: bool, seed: int) -> 
         labels,
         score_readings(readings, labels, whole.buildings),
         source_of_labels(study),
-        study.space.age_scores if GRADERS[method].starts_from_text else None,
+        photos.shown[["picture"]].join(readings[SUPPORT].set_axis(CONDITIONS, axis="columns")),
+        {"age_from_photos": study.space.age_scores if GRADERS[method].starts_from_text else None},
     )
 
 

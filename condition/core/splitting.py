@@ -11,6 +11,33 @@ def buildings_of(shown: pd.DataFrame) -> np.ndarray:
     return linked_groups([shown["parcel"]], [shown.get("scene", shown["picture"])])
 
 
+def sample_buildings(shown: pd.DataFrame, most_photos: int, seed: int) -> pd.DataFrame:
+    """The photos of random buildings, or all if they are few enough.
+
+    Graded buildings come first, but only to half of the sample, which must also stand for the town.
+    """
+    if len(shown) <= most_photos:
+        return shown
+    buildings = buildings_of(shown)
+    drawn = (
+        shown["grade"].groupby(buildings).agg(["size", "count"]).sample(frac=1, random_state=seed)
+    )
+    graded = drawn["size"].where(drawn["count"] > 0)
+    is_first = graded.cumsum() <= most_photos // 2
+    sizes = pd.concat([drawn["size"][is_first], drawn["size"][~is_first]])
+    kept = sizes.index[sizes.cumsum() - sizes < most_photos]
+    return shown[np.isin(buildings, kept)].reset_index(drop=True)
+
+
+def whole_buildings(shown: pd.DataFrame, wanted: pd.Series, photos: int) -> list[pd.DataFrame]:
+    """The buildings that have a `wanted` photo, in batches of about so many photos."""
+    buildings = buildings_of(shown)
+    kept = np.isin(buildings, buildings[wanted])
+    batch_of = (np.bincount(buildings[kept]).cumsum() - 1) // photos
+    batches = shown[kept].groupby(batch_of[buildings[kept]])
+    return [batch.reset_index(drop=True) for _, batch in batches]
+
+
 def split_by_building(
     labels: np.ndarray, buildings: np.ndarray, count: int, seed: int
 ) -> np.ndarray:

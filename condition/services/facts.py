@@ -1,4 +1,4 @@
-"""What the roll and the sales say about the buildings in photos."""
+"""What the roll and the sales say about the buildings in pictures."""
 
 from datetime import date
 
@@ -13,12 +13,12 @@ from parcels.services.grades import stored_scale
 from parcelsight.database.frames import read_frame
 
 
-def parcel_facts(jurisdiction: Jurisdiction) -> pd.DataFrame:
+def parcel_facts(jurisdiction: Jurisdiction, keys: list[int]) -> pd.DataFrame:
     """By parcel, with its `recorded` condition and a `value`: the roll's, or else a price."""
-    parcels = load_parcels(jurisdiction).set_index("parcel")
+    parcels = load_parcels(jurisdiction, keys).set_index("parcel")
     values = parcels["total_value"].where(parcels["total_value"] > 0)
     if values.isna().all():
-        sold = SaleListing.objects.filter(parcel__jurisdiction=jurisdiction, sale__valid=True)
+        sold = SaleListing.objects.filter(parcel__in=keys, sale__valid=True)
         prices = read_frame(sold.values("parcel").annotate(most=Max("price")), "parcel", "most")
         values = prices.set_index("parcel")["most"].astype("float64")
     recorded = conditions(parcels["grade"], stored_scale(jurisdiction))["condition"]
@@ -27,9 +27,9 @@ def parcel_facts(jurisdiction: Jurisdiction) -> pd.DataFrame:
     )
 
 
-def with_facts(shown: pd.DataFrame, parcels: pd.DataFrame) -> pd.DataFrame:
+def with_facts(jurisdiction: Jurisdiction, shown: pd.DataFrame) -> pd.DataFrame:
     """Photos with their building's `age` when they were taken, and the roll's present grade."""
-    facts = shown.join(parcels, on="parcel")
+    facts = shown.join(parcel_facts(jurisdiction, shown["parcel"].unique().tolist()), on="parcel")
     ages = facts["taken"].dt.year.fillna(date.today().year) - facts["year_built"]
     # A photo older than the building shows another one.
     return facts.assign(

@@ -5,10 +5,9 @@ from django.db.models import QuerySet
 from condition.core.questions import OFFERED_AT_ONCE, most_informative
 from condition.core.refusal import Gate
 from condition.core.study import Study
-from condition.services.training import text_encoder
-from imagery.core.encoders import find_encoder
+from imagery.core.encoders import DEFAULT_ENCODERS, variants_of
 from imagery.core.vectors import Pictures, as_vectors
-from imagery.models import Photo
+from imagery.models import Kind, Photo
 from imagery.services.encoding import has_vector_of
 from parcels.models import Jurisdiction
 from parcelsight.database.frames import read_frame
@@ -24,9 +23,8 @@ def next_photos(jurisdiction: Jurisdiction, passed: list[int]) -> tuple[list[Pho
     ungraded = photos.filter(grade="", dismissal=None).exclude(picture__in=skipped)
     # The units of a block share a picture, which is offered and answered once.
     ungraded = ungraded.order_by("picture", "pk").distinct("picture")
-    encoder = find_encoder(text_encoder(jurisdiction))
-    encoded = has_vector_of(encoder, "picture")
-    candidates = list(ungraded.filter(encoded).values_list("pk", flat=True)[:MOST_CANDIDATES])
+    sample = list(ungraded.values_list("pk", flat=True)[:MOST_CANDIDATES])
+    version, candidates = _encoded(sample)
     if candidates:
         graded = (
             photos.exclude(grade="")
@@ -34,11 +32,21 @@ def next_photos(jurisdiction: Jurisdiction, passed: list[int]) -> tuple[list[Pho
             .distinct("picture")
             .values_list("pk", flat=True)
         )
-        keys = _informative([*candidates, *graded[:MOST_GRADED]], encoder.version)
+        keys = _informative([*candidates, *graded[:MOST_GRADED]], version)
     else:
-        keys = list(ungraded.values_list("pk", flat=True)[:OFFERED_AT_ONCE])
+        keys = sample[:OFFERED_AT_ONCE]
     found = photos.select_related("parcel").defer("parcel__geometry").in_bulk(keys)
     return [found[key] for key in keys], bool(candidates)
+
+
+def _encoded(keys: list[int]) -> tuple[str, list[int]]:
+    """The version that has vectors of most of these photos, and the photos that it has."""
+    photos = Photo.objects.filter(pk__in=keys).values_list("pk", flat=True)
+    found = {
+        encoder.version: list(photos.filter(has_vector_of(encoder, "picture")))
+        for encoder in variants_of(DEFAULT_ENCODERS[Kind.PHOTO])
+    }
+    return max(found.items(), key=lambda version: len(version[1]))
 
 
 def _informative(keys: list[int], version: str) -> list[int]:

@@ -8,7 +8,6 @@ import pandas as pd
 from condition.core import charts, evidence
 from condition.core.grading import Graded
 from condition.core.patches.settings import BOX
-from condition.core.readings import SUPPORT
 from condition.core.splitting import one_per_scene
 from imagery.core.pictures import open_rgb, open_within, to_jpeg
 from imagery.core.regions import cut_square
@@ -20,9 +19,9 @@ THUMBNAIL_PIXELS = 240
 
 
 def report_on(
-    graded: Graded, shown: pd.DataFrame, patches: pd.DataFrame | None, read: Callable[[str], bytes]
+    graded: Graded, shown: pd.DataFrame, read: Callable[[str], bytes]
 ) -> tuple[Summary, list[str]]:
-    """`shown` has each photo's `account`, `age` and `value`. Galleries show `patches` if any."""
+    """`shown` has each photo's `account`, `age` and `value`."""
     given = pd.Series(np.array([*CONDITIONS, None])[graded.labels], dtype="str")
     photos = shown.join(graded.readings).assign(given=given)
     gradable = photos[(photos["refusal"] == "") & one_per_scene(shown)]
@@ -37,20 +36,13 @@ def report_on(
             charts.confusion_chart(graded.scores["confusion"]),
             charts.calibration_chart(table),
         ]
-        if patches is None:
-            items = scored.assign(
-                **dict(zip(CONDITIONS, scored[SUPPORT].T.to_numpy(), strict=True))
-            )
-        else:
-            items = patches.merge(scored[["picture", "given", "account"]], on="picture")
+        items = graded.judged.merge(scored[["picture", "given", "account"]], on="picture")
         figures += [
             gallery(title, [_illustrated(item, read) for _, item in rows.iterrows()])
             for title, rows in evidence.galleries(items).items()
         ]
-    return {
-        "checks": checks | {"by_value": tiers, "refused": evidence.refusal_counts(photos)},
-        "age_from_photos": graded.age_scores,
-    }, figures
+    checks |= {"by_value": tiers, "refused": evidence.refusal_counts(photos)}
+    return {"checks": checks, **graded.details}, figures
 
 
 def _illustrated(item: pd.Series, read: Callable[[str], bytes]) -> tuple[bytes, str]:

@@ -102,6 +102,11 @@ def settle_encoder(asked: str) -> str:
     return model + options
 
 
+def variants_of(name: str) -> list[Encoder]:
+    """What a listed encoder may be settled as, on one machine or another."""
+    return [find_encoder(name + option) for option in (":int8", ":exact")]
+
+
 def scaling_of(encoder: Encoder) -> Scaling:
     if encoder.scaling:
         return encoder.scaling

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import chain
 
 import numpy as np
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from imagery.core.encoders import Encoder, find_encoder
 from imagery.core.spreading import encode_stream
@@ -31,15 +31,16 @@ def encode_missing(
 ) -> Summary:
     encoder, views = find_encoder(name), current_views(jurisdiction, kind, parcels)
     views = views.filter(among) if among else views
-    pictures, has_vector = pictures_of(views), has_vector_of(encoder, "pk")
-    missing = pictures.filter(~has_vector, is_kept=True)
-    summary: Summary = {"encoded": 0, "reused": pictures.filter(has_vector).count()}
+    unencoded = pictures_of(views.exclude(has_vector_of(encoder, "picture")))
+    lacking = dict(unencoded.values_list("is_kept").annotate(Count("pk")))
+    pictures = views.aggregate(count=Count("picture", distinct=True))["count"]
+    summary: Summary = {"encoded": 0, "reused": pictures - sum(lacking.values())}
     if kind == Kind.AERIAL:
-        summary["without_file"] = _count_stranded(views, name) or None
-    if not (count := missing.count()):
+        summary["without_file"] = (False in lacking and _count_stranded(views, name)) or None
+    if not (count := lacking.get(True)):
         return summary
     with stage(f"Encoding with {name}", count) as advance:
-        keys = chain.from_iterable(in_pages(missing))
+        keys = chain.from_iterable(in_pages(unencoded.filter(is_kept=True)))
         for batch, vectors in encode_stream(encoder, keys, read_file, scheduler):
             # Each batch is committed, so an interrupted run resumes where it stopped.
             store_vectors(encoder=encoder, digests=[each.pk for each in batch], vectors=vectors)

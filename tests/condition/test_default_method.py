@@ -63,7 +63,9 @@ def test_a_roll_that_says_nothing_about_the_photos_is_not_learned(sample):
 
 
 def test_age_is_learned_where_it_is_known(sample):
-    scores = train(sample, age=sample.shown["grade"].map({"A": 3, "B": 40, "C": 80})).age_scores
+    scores = train(sample, age=sample.shown["grade"].map({"A": 3, "B": 40, "C": 80})).details[
+        "age_from_photos"
+    ]
     assert scores["mean_error"] < 0.85 * scores["mean_error_of_the_median_age"]
 
 

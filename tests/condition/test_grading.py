@@ -13,7 +13,12 @@ from condition.core.model import ConditionModel
 from condition.core.ranking import rank_conditions
 from condition.core.readings import as_readings, combine, letters
 from condition.core.scores import beats_guessing
-from condition.core.splitting import buildings_of, split_by_building
+from condition.core.splitting import (
+    buildings_of,
+    sample_buildings,
+    split_by_building,
+    whole_buildings,
+)
 from imagery.core.vectors import Pictures
 from parcels.core.scale import parse_scale
 from parcelsight.errors import NotEnoughDataError
@@ -152,3 +157,22 @@ def test_the_order_of_sources(override, given, predicted, grade, calibrated, exp
     ranked = rank_conditions(parcels, parse_scale("A=1;B=2;C=3"), calibrated).iloc[0]
     assert " ".join(ranked[["condition", "condition_source"]].dropna()) == expected
     assert (ranked["recorded_condition"] == "A") == (grade == "1")
+
+
+@given(st.lists(st.tuples(st.integers(0, 15), st.integers(0, 25), st.booleans()), min_size=1))
+def test_samples_and_batches_never_split_a_building(photos):
+    shown = pd.DataFrame(photos, columns=["parcel", "picture", "wanted"]).reset_index()
+    shown = shown.assign(building=buildings_of(shown), grade=pd.Series("A", shown.index[:2]))
+    sizes, batches = shown["building"].value_counts(), whole_buildings(shown, shown["wanted"], 4)
+    sample = sample_buildings(shown, 6, seed=0)
+    for part in (sample, *batches):
+        assert len(part) == sizes[part["building"].unique()].sum()
+    assert min(len(shown), 6) <= len(sample) < 6 + sizes.max()
+    wanted = shown[shown["building"].isin(shown["building"][shown["wanted"]])]
+    assert sorted(row for batch in batches for row in batch["index"]) == wanted["index"].tolist()
+
+
+def test_a_sample_keeps_the_few_graded_buildings():
+    shown = pd.DataFrame({"parcel": range(500), "picture": range(500)})
+    sample = sample_buildings(shown.assign(grade=pd.Series("C", range(20))), 50, seed=0)
+    assert (len(sample), sample["grade"].count()) == (50, 20)

@@ -1,3 +1,4 @@
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -5,11 +6,16 @@ import pandas as pd
 import pytest
 from PIL import Image
 
+from condition.core.aerial import try_aerial
 from condition.models import Reading
 from condition.services.heat_maps import heat_map
+from condition.services.methods.vectors import VectorMethod
+from condition.services.reading import read_new_photos
+from condition.services.training import train_condition
+from parcels.core.folds import UNSEEN
 from parcels.models import Jurisdiction
 from parcels.services.frames import load_parcels
-from parcelsight.errors import InputError
+from parcelsight.errors import InputError, NotEnoughDataError
 from tests.helpers import exported, read_csv, run
 from tests.imagery.photos import SMALL_ENCODER
 from valuation.core.town.facades import draw_facade
@@ -125,3 +131,55 @@ def test_chips_that_show_condition_grade_only_what_the_roll_does_not(tmp_path, w
     figures = exported(tmp_path).loc[truth.index]
     assert figures["condition_source"].tolist() == ["roll"] * 120 + ["aerial"] * 20
     assert (figures["condition"] == truth).all()
+
+
+def test_chips_are_drawn_among_graded_parcels_and_spared_when_no_building_lacks_a_grade(
+    tmp_path, write, monkeypatch
+):
+    houses = "".join(f"p{n},2024,1950,{'Good' if n % 2 else 'Poor'}\n" for n in range(8))
+    header = "id,roll_year,year_built,condition\n"
+    run("import_data", write(header + houses + "lot,2024,,\nlater,2024,1950,Good\n"))
+    run("import_data", write(header + "later,2023,1950,\n", "earlier.csv"))
+    for level, id in enumerate([*(f"p{n}" for n in range(8)), "lot", "later"]):
+        Image.new("RGB", (56, 56), (20 * level, 90, 90)).save(tmp_path / f"{id}.png")
+    run("import_tiles", tmp_path)
+    run("extract_features", "--encoder", SMALL_ENCODER)
+    train = partial(train_condition, jurisdiction=Jurisdiction.objects.get())
+    with pytest.raises(NotEnoughDataError, match="the roll grades every building"):
+        train(chips_only_if_needed=True)
+
+    run("import_data", write(header + houses + "lot,2024,2024,\nlater,2024,1950,Good\n"))
+    tried = []
+    monkeypatch.setattr("condition.services.aerial_training.MOST_PARCELS", 5)
+    monkeypatch.setattr(
+        "condition.services.aerial_training.try_aerial",
+        lambda parcels, *rest: tried.append(parcels) or try_aerial(parcels, *rest),
+    )
+    for seed in (0, 0, 1):
+        with pytest.raises(NotEnoughDataError, match="100 parcels with a chip"):
+            train(chips_only_if_needed=True, seed=seed)
+    first, again, other = (parcels.dropna(subset="known").index.tolist() for parcels in tried)
+    assert (len(first), len(other), first == again != other) == (5, 5, True)
+
+
+def test_a_model_of_a_sample_reads_every_photo_and_copies_share_a_fold(
+    tmp_path, write, monkeypatch
+):
+    grades = pd.DataFrame({"id": [f"p{n:02d}" for n in range(24)], "grade": list("AC" * 12)})
+    run("import_data", write("id,year_built\n" + "".join(f"p{n:02d},1980\n" for n in range(25))))
+    for seed, (id, grade) in enumerate(grades.to_numpy()):
+        draw_facade(grade, 1, 120, np.random.default_rng(seed)).save(tmp_path / f"{id}.jpg")
+    run("import_photos", tmp_path, "--manifest", write(grades.assign(file=grades["id"] + ".jpg")))
+    run("extract_features", "--encoder", SMALL_ENCODER)
+    monkeypatch.setattr(VectorMethod, "most_photos", 18)
+    monkeypatch.setattr("condition.services.methods.vectors.PHOTOS_AT_ONCE", 4)
+    monkeypatch.setattr("condition.services.training.beats_guessing", lambda scores: True)
+    trained = run("train_condition", "--method=linear")
+    assert (trained["sample"], trained["held_out"]["photos"]) == ("18 of 24 photos", 18)
+    assert (Reading.objects.count(), Reading.objects.filter(fold=UNSEEN).count()) == (24, 6)
+
+    taught = Reading.objects.exclude(fold=UNSEEN).first()
+    run("import_photos", tmp_path, "--manifest", write(f"file,id\n{taught.photo.source},p24\n"))
+    read_new_photos(record=taught.model)
+    copy = Reading.objects.get(photo__parcel__account="p24")
+    assert (copy.fold, copy.score) == (taught.fold, pytest.approx(taught.score))

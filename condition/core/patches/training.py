@@ -16,7 +16,6 @@ from condition.core.study import UNKNOWN, Study
 from imagery.core.vectors import Pictures
 from parcels.core.folds import FOLD_COUNT
 from parcelsight.model_file import dump_model
-from parcelsight.summary import Summary
 
 
 def train_patch_convnet(
@@ -26,8 +25,7 @@ def train_patch_convnet(
     relevance_patches: Path | None,
     seed: int,
     checkpoint: Path,
-) -> tuple[Graded, pd.DataFrame, Summary]:
-    """The model, the judged patches of the held-out photos, and the score of each vote."""
+) -> Graded:
     study = Study.of(Pictures(shown, np.empty((len(shown), 0))), seed)
     require_labels(study)
     labels = np.where(one_per_scene(shown), study.best_labels, UNKNOWN)
@@ -48,15 +46,16 @@ def train_patch_convnet(
         counted = count_votes(judged, settings.voting_by(vote))
         readings[vote] = counted.reindex(shown["picture"]).reset_index(drop=True)
         scores[vote] = score_readings(readings[vote], labels, study.buildings) or {}
-    graded = Graded(
+    compared = [
+        {"vote": vote, **{name: score[name] for name in ("balanced_accuracy", "accuracy")}}
+        for vote, score in scores.items()
+    ]
+    return Graded(
         ConditionModel(METHOD, graders=[dump_model(model)]),
         readings[settings.vote],
         labels,
         scores[settings.vote],
         source_of_labels(study),
+        judged,
+        {"patches": len(patches), "votes": compared, "age_from_photos": None},
     )
-    compared = [
-        {"vote": vote, **{name: score[name] for name in ("balanced_accuracy", "accuracy")}}
-        for vote, score in scores.items()
-    ]
-    return graded, judged, {"patches": len(patches), "votes": compared}

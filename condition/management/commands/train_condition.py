@@ -31,17 +31,13 @@ class Command(ParcelsightCommand):
         )
 
     def run(self, **options: Any) -> Summary:
+        from condition.services.methods import METHODS
         from condition.services.training import train_condition
 
-        given = {
-            setting.name: options[setting.name]
-            for setting in fields(PatchSettings)
-            if options[setting.name] is not None
-        }
+        names = {name for method in METHODS.values() for name in method.options}
         return train_condition(
             jurisdiction=find_jurisdiction(options["jurisdiction"]),
             method=options["method"],
-            patch_settings=PatchSettings(**given) if given else None,
-            relevance_patches=options["relevance_patches"],
+            options={name: options[name] for name in names if options[name] is not None},
             seed=options["seed"],
         )
