@@ -8,7 +8,7 @@ install: .venv/installed
 
 .venv/installed: pyproject.toml requirements.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --editable ".[cluster,demo,test,lint]"
+	$(BIN)/python -m pip install --editable ".[cluster,demo,s3,test,lint]"
 	touch $@
 
 demo: install

@@ -4,7 +4,7 @@ import os
 
 import dj_database_url
 
-from parcelsight import api_settings
+from parcelsight import api_settings, environment
 from parcelsight.database.cluster import Cluster
 from parcelsight.home import home_folder, secret_key
 from parcelsight.wheel_libraries import library_through
@@ -115,13 +115,8 @@ WHITENOISE_USE_FINDERS = True
 # No URL serves this folder: pictures go through a view that checks rights.
 MEDIA_ROOT = HOME / "files"
 DATA_UPLOAD_MAX_NUMBER_FILES = 500
-FILE_UPLOAD_PERMISSIONS = 0o600
 STORAGES = {
-    # Files are named by their content, so writing one again can only mend it.
-    "default": {
-        "BACKEND": "django.core.files.storage.FileSystemStorage",
-        "OPTIONS": {"allow_overwrite": True},
-    },
+    "default": environment.storage(),
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 

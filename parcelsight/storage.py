@@ -1,4 +1,8 @@
-"""Files that are named by their content, in Django's storage."""
+"""Files that are named by their content, in Django's storage: a folder or a bucket."""
+
+import posixpath
+from collections.abc import Iterator
+from contextlib import suppress
 
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
@@ -8,8 +12,10 @@ from parcelsight.errors import SetupError
 
 def save_once(name: str, data: bytes) -> None:
     """Writes a file unless it is there whole. Rows that refer to it must come afterwards."""
-    if not default_storage.exists(name) or default_storage.size(name) != len(data):
-        default_storage.save(name, ContentFile(data))
+    with suppress(FileNotFoundError):
+        if default_storage.size(name) == len(data):
+            return
+    default_storage.save(name, ContentFile(data))
 
 
 def read_stored(name: str, remedy: str) -> bytes:
@@ -21,5 +27,16 @@ def read_stored(name: str, remedy: str) -> bytes:
 
 
 def stored_path(name: str) -> str:
-    """Where an operator finds a stored file."""
+    """Where a person or a library opens a stored file. One in a bucket is copied there first."""
     return default_storage.path(name)
+
+
+def stored_names(folder: str = "") -> Iterator[str]:
+    """Every stored file under a folder, in order."""
+    try:
+        folders, files = default_storage.listdir(folder)
+    except FileNotFoundError:
+        return
+    yield from (posixpath.join(folder, name) for name in sorted(files))
+    for name in sorted(folders):
+        yield from stored_names(posixpath.join(folder, name))

@@ -1,10 +1,10 @@
-import os
 import shutil
 from contextlib import contextmanager
 
-import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import Error, sync_playwright
+
+from tests.programs import skip_unless_in_ci
 
 
 def system_chromium():
@@ -22,9 +22,7 @@ def watched_page(origin):
                 executable_path=system_chromium(), args=["--enable-unsafe-swiftshader"]
             )
         except Error as error:
-            if os.environ.get("CI"):
-                raise
-            pytest.skip(f"Chromium does not start: {error.message.splitlines()[0]}")
+            skip_unless_in_ci(f"Chromium does not start: {error.message.splitlines()[0]}")
         page, faults = browser.new_page(viewport={"width": 1280, "height": 800}), []
         page.on("pageerror", lambda error: faults.append(str(error)))
         page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))

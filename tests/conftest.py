@@ -9,6 +9,8 @@ from django.db import transaction
 
 from parcelsight.database.cluster import Cluster
 
+pytest_plugins = ["tests.bucket", "tests.system_postgres"]
+
 hypothesis.settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=60, database=None
 )

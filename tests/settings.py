@@ -4,6 +4,7 @@ import os
 import tempfile
 
 os.environ["PARCELSIGHT_HOME"] = tempfile.mkdtemp(prefix="parcelsight-tests-")
+os.environ.pop("PARCELSIGHT_STORAGE", None)
 
 from parcelsight.settings import *  # noqa: F403
 
