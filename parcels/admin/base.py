@@ -16,6 +16,10 @@ from parcels.services.access import permitted_jurisdictions
 from parcelsight.storage import read_stored
 
 MOST_LISTED = 10_000
+# A report is one file, with its styles and figures inside it.
+REPORT_POLICY = (
+    "default-src 'none'; img-src data:; style-src 'unsafe-inline'; frame-ancestors 'none'"
+)
 
 
 class BoundedPaginator(Paginator):
@@ -111,7 +115,8 @@ class TrainedModelAdmin(ScopedAdmin):
 
     def report_view(self, request: HttpRequest, pk: int) -> HttpResponse:
         record = get_object_or_404(self.get_queryset(request), pk=pk)
-        return HttpResponse(read_stored(record.report.name, "Train the model again."))
+        report = read_stored(record.report.name, "Train the model again.")
+        return HttpResponse(report, headers={"Content-Security-Policy": REPORT_POLICY})
 
     @admin.display(description="report")
     def report_link(self, record: TrainedModel) -> str:

@@ -1,3 +1,4 @@
+from valuation.models.column import RunColumn
 from valuation.models.frozen import FrozenRecord
 from valuation.models.job import Job
 from valuation.models.override import Override
@@ -19,5 +20,6 @@ __all__ = [
     "Publication",
     "Review",
     "Run",
+    "RunColumn",
     "Study",
 ]

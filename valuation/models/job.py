@@ -5,11 +5,14 @@ from valuation.models.run import Run
 
 
 class Job(models.Model):
-    """A revaluation or an export, which a process of its own works on."""
+    """Work that is too long for a request, which a process of its own does."""
 
     class Kind(models.TextChoices):
         REVALUATION = "revaluation"
         EXPORT = "export"
+        FREEZE = "freeze"
+        IMPORT = "import"
+        RECOUNT = "recount"
 
     class State(models.TextChoices):
         RUNNING = "running"

@@ -9,9 +9,10 @@ from parcels.models import Jurisdiction
 from parcels.pages import page
 from parcelsight.summary import Summary
 from parcelsight.templatetags.amounts import percent_change
+from valuation.core.comparison import BAND_EDGES
 from valuation.pages.gauges import gauges
 from valuation.pages.lookups import find_run, runs_for
-from valuation.services.comparing import BAND_EDGES, compare_runs
+from valuation.services.comparing import compare_runs
 
 LISTED_CLASSES = 15
 

@@ -139,8 +139,7 @@ def asked_concern(request: HttpRequest) -> Concern:
 
 def queue_of(request: HttpRequest, run: Run) -> QuerySet[Any]:
     """The open items that the address asks for."""
-    queue, chosen = open_items(run, asked_concern(request).stake), request.GET.get("class")
-    return queue.filter(property_class=chosen) if chosen else queue
+    return open_items(run, asked_concern(request).stake, request.GET.get("class"))
 
 
 def _reviews(run: Run, outcome: str) -> QuerySet[Review]:

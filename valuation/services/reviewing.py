@@ -4,6 +4,7 @@ from datetime import date, timedelta
 from itertools import chain
 from typing import Any
 
+import numpy as np
 from django.db import transaction
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 from django.db.models.functions import Coalesce
@@ -13,8 +14,9 @@ from imagery.core.vectors import ONE_VISIT
 from parcels.models import AuditEntry, Parcel, Topic
 from parcels.services.audit import entry
 from valuation.core.fields import STAKES
-from valuation.models import Estimate, Override, Review, Run
+from valuation.models import Override, Review, Run
 from valuation.models.run import ROLL_VALUE_OR_ZERO
+from valuation.services.columns import column_of, keys_among
 from valuation.services.overrides import put_override
 from valuation.services.remembering import remembered
 
@@ -23,6 +25,7 @@ SAME_PRICE = 0.05
 SAME_REVALUATION = timedelta(days=183)
 # The list of parcels without a price, which rank by their value on the roll.
 UNPRICED = "unpriced"
+FEW_ITEMS = 10_000
 _LISTS = (*STAKES, UNPRICED)
 _DEEDS: dict[str | None, str] = {
     Review.Outcome.CLEARED: "Cleared.",
@@ -31,9 +34,17 @@ _DEEDS: dict[str | None, str] = {
 }
 
 
-def open_items(run: Run, stake: str) -> QuerySet[Any]:
+def open_items(run: Run, stake: str, property_class: str | None = None) -> QuerySet[Any]:
     """Each with the money that is `at_stake`."""
-    return _flagged(run, stake).exclude(_is_dealt_with(run)).annotate(at_stake=amount_of(stake))
+    flagged = run.estimates.filter(_has_concern(stake))
+    if property_class:
+        flagged = flagged.filter(property_class=property_class)
+        is_wanted = column_of(run, "property_class").is_in([property_class])
+        keys = column_of(run, "parcel_id").values[is_wanted & _is_flagged(run, stake)]
+        # The whole list would be read to find so few.
+        if len(keys) <= FEW_ITEMS:
+            flagged = flagged.filter(parcel__in=keys_among(keys))
+    return flagged.exclude(_is_dealt_with(run)).annotate(at_stake=amount_of(stake))
 
 
 def amount_of(stake: str) -> F | Coalesce:
@@ -41,9 +52,10 @@ def amount_of(stake: str) -> F | Coalesce:
 
 
 def flagged_counts(run: Run) -> dict[str, int]:
-    return remembered(
-        lambda: {stake: _flagged(run, stake).count() for stake in _LISTS}, run.pk, run.created
-    )
+    def count() -> dict[str, int]:
+        return {stake: int(_is_flagged(run, stake).sum()) for stake in _LISTS}
+
+    return remembered(count, run.pk, run.created)
 
 
 def runs_with_open_items(runs: list[Run]) -> set[int]:
@@ -114,8 +126,10 @@ def record_findings(*, run: Run, user: Any, parcels: list[int], condition: str, 
     return review_parcels(run=run, user=user, parcels=parcels, outcome=outcome, note=note)
 
 
-def _flagged(run: Run, stake: str) -> QuerySet[Estimate]:
-    return run.estimates.filter(_has_concern(stake))
+def _is_flagged(run: Run, stake: str) -> np.ndarray:
+    if stake == UNPRICED:
+        return np.isnan(column_of(run, "price").values)
+    return column_of(run, stake).values
 
 
 def _has_concern(stake: str) -> Q:
