@@ -1,6 +1,8 @@
-"""Outlines and points in any coordinate system, turned into valid WGS 84 or refused."""
+"""Outlines and points in any coordinate system, turned into valid WGS 84 or refused.
 
-from collections.abc import Callable
+Shapes travel as WKB and are parsed in parts: as objects, a county's would take gigabytes.
+"""
+
 from functools import partial
 from typing import NoReturn
 
@@ -20,6 +22,8 @@ METRES_PER_DEGREE = 111_320
 SOUTHMOST, NORTHMOST = -56, 79
 STRAY_DEGREES = 3
 SHAPES_PER_PART = 10_000
+_PLACE = ["geometry", "longitude", "latitude"]
+# Shapely and WKB number these two alike.
 _POLYGONAL = [shapely.GeometryType.POLYGON, shapely.GeometryType.MULTIPOLYGON]
 
 
@@ -35,59 +39,54 @@ def parse_shapes(text: pd.Series, remarks: Remarks) -> tuple[pd.Series, str | No
     srids = (srids | set(shapely.get_srid(shapes).tolist())) - {0, -1}
     if len(srids) > 1:
         raise InputError("The geometry mixes coordinate systems. Export it in one.")
-    return pd.Series(shapes, text.index, dtype=object), f"EPSG:{srids.pop()}" if srids else None
+    crs = f"EPSG:{srids.pop()}" if srids else None
+    return pd.Series(shapely.to_wkb(shapes), text.index, dtype=object), crs
 
 
 def points(x: pd.Series, y: pd.Series) -> pd.Series:
     """Zero is how many systems write "unknown"."""
     known = (x * y).abs() > 0
-    return pd.Series(np.where(known, shapely.points(x, y), None), x.index, dtype=object)
+    shapes = np.where(known, shapely.points(x, y), None)
+    return pd.Series(shapely.to_wkb(shapes), x.index, dtype=object)
 
 
 def place(shapes: pd.Series, crs: str | None, remarks: Remarks) -> pd.DataFrame:
     """`geometry` in WGS 84, with a `longitude` and `latitude` inside it."""
-    placed = _repaired(shapes, remarks)
-    x, y = _centres(placed)
-    if np.isfinite(x).any():
-        source = _coordinate_system(crs, np.nanmedian(x), np.nanmedian(y))
-        if source.to_epsg() != WGS84:
-            transformer = _transformer(source)
-            placed = _in_parts(
-                partial(shapely.transform, transformation=transformer.transform, interleaved=False),
-                placed,
-            )
-            x, y = transformer.transform(x, y)
-        strays = _strays(x, y, source) & ~shapely.is_missing(placed)
+    source = _coordinate_system(crs if shapes.notna().any() else None)
+    transformer = None if source.to_epsg() == WGS84 else _transformer(source)
+    starts = range(0, max(len(shapes), 1), SHAPES_PER_PART)
+    parts = (shapes.iloc[start : start + SHAPES_PER_PART] for start in starts)
+    placed = pd.concat(side_by_side(partial(_placed, transformer), parts))
+    remarks.warn(placed["fault"].dropna(), "The outline was invalid and has been repaired.")
+    if placed["x"].count():
+        _check_units(source, placed["x"].median(), placed["y"].median())
+        strays = _strays(placed["longitude"].to_numpy(), placed["latitude"].to_numpy(), source)
+        strays &= placed["geometry"].notna().to_numpy()
+        given = shapely.points(placed.loc[strays, ["x", "y"]])
         remarks.warn(
-            pd.Series(
-                shapely.to_wkt(shapely.centroid(shapes[strays].to_numpy()), 6), shapes.index[strays]
-            ),
+            pd.Series(shapely.to_wkt(given, 6), shapes.index[strays]),
             "The location is far from all others and was left out. Are x and y swapped?",
         )
-        placed[strays], x[strays], y[strays] = None, np.nan, np.nan
-    return pd.DataFrame({"geometry": placed, "longitude": x, "latitude": y}, shapes.index)
+        placed.loc[strays, _PLACE] = None, np.nan, np.nan
+    return placed[_PLACE]
 
 
 def merge_shapes(placed: pd.DataFrame, keys: pd.Series) -> pd.DataFrame:
     """One shape for each key: the union of its outlines, else its last point."""
     present = placed[placed["geometry"].notna()].set_index(keys[placed["geometry"].notna()])
     merged = present[~present.index.duplicated(keep="last")].copy()
-    outlines = present.loc[is_outline(present["geometry"].to_numpy()), "geometry"]
-    pieces = outlines[outlines.index.isin(present.index[present.index.duplicated()])]
-    for key, parts in pieces.groupby(level=0):
-        merged.at[key, "geometry"] = shapely.union_all(parts.to_numpy())
-    joined = pieces.index.unique()
-    x, y = _centres(merged.loc[joined, "geometry"].to_numpy())
-    merged.loc[joined, "longitude"], merged.loc[joined, "latitude"] = x, y
+    pieces = present.loc[present.index.duplicated(keep=False), "geometry"]
+    if len(pieces := pieces[is_outline(pieces)]):
+        unions = pieces.groupby(level=0).agg(lambda own: shapely.union_all(shapely.from_wkb(own)))
+        x, y = _centres(unions.to_numpy())
+        wholes = {"geometry": shapely.to_wkb(unions), "longitude": x, "latitude": y}
+        merged.loc[unions.index, _PLACE] = pd.DataFrame(wholes, unions.index)
     return merged
 
 
-def is_outline(shapes: np.ndarray) -> np.ndarray:
-    return np.isin(shapely.get_type_id(shapes), _POLYGONAL)
-
-
-def to_wkb(shapes: pd.Series) -> pd.Series:
-    return pd.Series(_in_parts(shapely.to_wkb, _objects(shapes)), shapes.index, dtype=object)
+def is_outline(placed: pd.Series) -> np.ndarray:
+    """The second byte of little-endian WKB is the kind of shape."""
+    return np.isin([shape[1] if isinstance(shape, bytes) else 0 for shape in placed], _POLYGONAL)
 
 
 def ground_metres(longitude: np.ndarray, latitude: np.ndarray, at_latitude: float) -> np.ndarray:
@@ -101,43 +100,55 @@ def describe_place(longitude: float, latitude: float) -> str:
     return f"{abs(latitude):.2f}°{north_south} {abs(longitude):.2f}°{east_west}"
 
 
-def _in_parts(work: Callable[[np.ndarray], np.ndarray], shapes: np.ndarray) -> np.ndarray:
-    parts = np.array_split(shapes, len(shapes) // SHAPES_PER_PART + 1)
-    return np.concatenate(list(side_by_side(work, parts)))
+def _placed(transformer: Transformer | None, given: pd.Series) -> pd.DataFrame:
+    """With each shape's `fault`, and its centre as given, in `x` and `y`."""
+    with np.errstate(all="ignore"):
+        shapes, faults = _repaired(shapely.from_wkb(_objects(given), on_invalid="fix"))
+    x, y = longitude, latitude = _centres(shapes)
+    if transformer:
+        shapes = shapely.transform(shapes, transformer.transform, interleaved=False)
+        longitude, latitude = transformer.transform(x, y)
+    stored = pd.Series(shapely.to_wkb(shapes, byte_order=1), given.index, dtype=object)
+    return pd.DataFrame({"longitude": longitude, "latitude": latitude}, given.index).assign(
+        geometry=stored, x=x, y=y, fault=pd.array(faults, dtype="str")
+    )
 
 
 def _objects(column: pd.Series) -> np.ndarray:
     return column.to_numpy(dtype=object, na_value=None, copy=True)
 
 
-def _repaired(shapes: pd.Series, remarks: Remarks) -> np.ndarray:
-    mended = _objects(shapes)
-    mended[~np.isfinite(shapely.bounds(mended)).all(axis=1)] = None
-    raised = shapely.has_z(mended) | shapely.has_m(mended)
-    mended[raised] = shapely.force_2d(mended[raised])
-    broken = ~_in_parts(shapely.is_valid, mended) & ~shapely.is_missing(mended)
-    faults = pd.Series(shapely.is_valid_reason(mended[broken]), shapes.index[broken])
-    remarks.warn(faults, "The outline was invalid and has been repaired.")
-    mended[broken] = shapely.make_valid(mended[broken])
-    for position in np.flatnonzero(~is_outline(mended) & (shapely.get_type_id(mended) > 0)):
-        parts = shapely.get_parts(mended[position])
-        areas = parts[is_outline(parts)]
-        mended[position] = shapely.union_all(areas) if len(areas) else mended[position].centroid
-    return mended
+def _repaired(shapes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Valid, flat outlines and points, and what was wrong with each."""
+    shapes[~np.isfinite(shapely.bounds(shapes)).all(axis=1)] = None
+    raised = shapely.has_z(shapes) | shapely.has_m(shapes)
+    shapes[raised] = shapely.force_2d(shapes[raised])
+    broken, faults = ~shapely.is_valid(shapes), np.full(len(shapes), None)
+    faults[broken] = shapely.is_valid_reason(shapes[broken])
+    shapes[broken] = shapely.make_valid(shapes[broken])
+    kinds = shapely.get_type_id(shapes)
+    for position in np.flatnonzero(~np.isin(kinds, _POLYGONAL) & (kinds > 0)):
+        parts = shapely.get_parts(shapes[position])
+        areas = parts[np.isin(shapely.get_type_id(parts), _POLYGONAL)]
+        shapes[position] = shapely.union_all(areas) if len(areas) else shapes[position].centroid
+    return shapes, faults
 
 
 def _centres(shapes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    inside = _in_parts(shapely.point_on_surface, shapes)
+    inside = shapely.point_on_surface(shapes)
     return shapely.get_x(inside), shapely.get_y(inside)
 
 
-def _coordinate_system(crs: str | None, x: float, y: float) -> CRS:
+def _coordinate_system(crs: str | None) -> CRS:
     try:
-        source = CRS.from_user_input(crs or WGS84)
+        return CRS.from_user_input(crs or WGS84)
     except ProjError as error:
         raise InputError(
             f"{crs!r} is not a coordinate system. Write it as --crs EPSG:2263."
         ) from error
+
+
+def _check_units(source: CRS, x: float, y: float) -> None:
     if source.is_geographic and (abs(x) > 360 or abs(y) > 180):
         raise InputError(
             f"Coordinates such as {x:,.0f} and {y:,.0f} are metres or feet, not degrees. "

@@ -29,7 +29,7 @@ def holds_geometry(path: Path) -> bool:
 
 
 def write_table(frame: pd.DataFrame, path: Path) -> None:
-    """The file appears whole or not at all. A `geometry` column holds shapes in WGS 84."""
+    """The file appears whole or not at all. A `geometry` column holds WKB in WGS 84."""
     check_destination(path)
     if not holds_geometry(path):
         frame = frame.drop(columns="geometry", errors="ignore")
@@ -85,10 +85,9 @@ def _write_parquet(frame: pd.DataFrame, path: Path) -> None:
 def _with_shapes(frame: pd.DataFrame) -> Any:
     import geopandas
 
-    shapes = frame["geometry"] if "geometry" in frame else [None] * len(frame)
-    return geopandas.GeoDataFrame(
-        frame.assign(geometry=geopandas.array.from_shapely(shapes, crs=WGS84))
-    )
+    given = frame.get("geometry", pd.Series(None, frame.index, dtype=object))
+    shapes = geopandas.array.from_wkb(given.to_numpy(object, na_value=None), crs=WGS84)
+    return geopandas.GeoDataFrame(frame.assign(geometry=shapes))
 
 
 WRITERS: dict[str, Callable[[pd.DataFrame, Path], None]] = {

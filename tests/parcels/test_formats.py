@@ -76,6 +76,12 @@ def test_geoparquet_and_parquet(tmp_path, roll):
     assert_stored()
 
 
+def test_geoparquet_with_native_geometry(tmp_path, roll):
+    roll.to_parquet(tmp_path / "native.parquet", geometry_encoding="geoarrow")
+    run("import_data", tmp_path / "native.parquet")
+    assert_stored()
+
+
 def test_a_lone_dbf(tmp_path, roll):
     roll.to_file(tmp_path / "roll.shp")
     for suffix in ("shp", "shx", "prj"):

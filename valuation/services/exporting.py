@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-import shapely
 from django.db.models import QuerySet
 
 from parcels.core.writers import check_destination, holds_geometry, write_table
@@ -43,7 +42,5 @@ def write_figures(parcels: QuerySet[Any], path: Path, *more_fields: str) -> pd.D
     frame = read_frame(
         parcels.order_by("account"), "account", *SHOWN_FIELDS, *more_fields, *shapes
     ).rename(columns={"account": "id"})
-    if shapes:
-        frame["geometry"] = pd.Series(shapely.from_wkb(frame["geometry"].to_numpy()), dtype=object)
     write_table(frame, path)
     return frame

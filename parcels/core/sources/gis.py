@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pyarrow as pa
 import pyogrio
-import shapely
 from pyogrio.errors import DataLayerError, DataSourceError
 
 from parcels.core.sources.parquet import arrow_cells
@@ -51,7 +50,7 @@ def read_features(source: str | Path | bytes, **options: str | None) -> Table:
     name = meta["geometry_name"] or "wkb_geometry"
     if meta["geometry_type"] is None:
         return make_table(arrow_cells(columns))
-    shapes = shapely.from_wkb(columns[name].to_numpy(zero_copy_only=False), on_invalid="fix")
+    shapes = columns[name].to_numpy(zero_copy_only=False)
     return make_table(arrow_cells(columns.drop_columns([name])), shapes, meta["crs"])
 
 

@@ -2,7 +2,9 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet
@@ -19,13 +21,25 @@ def read_parquet(path: Path, options: ReadOptions) -> Table:
         geo = json.loads((columns.schema.metadata or {}).get(b"geo", "null"))
         if geo is None:
             return make_table(arrow_cells(columns))
-        import geopandas
-
-        shapes = geopandas.read_parquet(path, columns=[geo["primary_column"]]).geometry
-    except (pa.ArrowException, OSError, ValueError) as error:
+        shapes, crs = _shapes(columns, geo)
+    except (pa.ArrowException, OSError, ValueError, KeyError) as error:
         raise InputError(f"{path.name} cannot be read as Parquet: {error}") from error
     cells = arrow_cells(columns.drop_columns(list(geo["columns"])))
-    return make_table(cells, shapes.to_numpy(), shapes.crs and shapes.crs.to_wkt())
+    return make_table(cells, shapes, crs)
+
+
+def _shapes(columns: pa.Table, geo: dict[str, Any]) -> tuple[np.ndarray, str | None]:
+    name = geo["primary_column"]
+    # The format's default holds only where the key is absent. Null means unknown.
+    crs = geo["columns"][name].get("crs", "OGC:CRS84")
+    crs = json.dumps(crs) if isinstance(crs, dict) else crs
+    if (encoding := geo["columns"][name]["encoding"]) == "WKB":
+        return columns[name].to_numpy(), crs
+    import geopandas
+
+    field = columns.field(name).with_metadata({"ARROW:extension:name": f"geoarrow.{encoding}"})
+    native = pa.table([columns[name]], schema=pa.schema([field]))
+    return geopandas.GeoDataFrame.from_arrow(native).geometry.to_wkb().to_numpy(), crs
 
 
 def arrow_cells(columns: pa.Table) -> pd.DataFrame:

@@ -54,4 +54,4 @@ def read_postgis(address: str, options: ReadOptions) -> Table:
     srids = set(shapely.get_srid(shapes).tolist()) - {-1, 0}
     if len(srids) > 1:
         raise InputError(f"Table {name} mixes coordinate systems. Import a view that has one.")
-    return make_table(cells, shapes, f"EPSG:{srids.pop()}" if srids else None)
+    return make_table(cells, shapely.to_wkb(shapes), f"EPSG:{srids.pop()}" if srids else None)

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from parcels.core.accounts import description_columns, latest_descriptions
-from parcels.core.geometry import merge_shapes, to_wkb
+from parcels.core.geometry import merge_shapes
 from parcels.core.roles import FACTS
 from parcels.models import Assessment, Jurisdiction, Parcel
 from parcels.services.importing.descriptions import FILL_BLANKS, REPLACE, stored_description
@@ -41,7 +41,7 @@ def store_parcels(
     if "geometry" in rows:
         places = merge_shapes(latest[["geometry", "longitude", "latitude"]], latest["id"])
         places = places.reindex(parcels["id"]).set_axis(parcels.index)
-        frame = frame.join(places.assign(geometry=to_wkb(places["geometry"]), joined_key=""))
+        frame = frame.join(places.assign(joined_key=""))
     frame["id"] = frame["account"].map(keys).astype("Int64")
     new = frame["id"].isna()
     frame.loc[new, "id"] = new_keys(Parcel, int(new.sum()))

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from parcels.core.geometry import STRAY_DEGREES, describe_place, merge_shapes, to_wkb
+from parcels.core.geometry import STRAY_DEGREES, describe_place, merge_shapes
 from parcels.core.records import KEY_SEPARATOR
 from parcels.core.text import LEADING_ZEROS
 from parcels.models import Jurisdiction, Outline
@@ -33,7 +33,7 @@ def check_same_area(jurisdiction: Jurisdiction, rows: pd.DataFrame, may_move: bo
 def store_outlines(jurisdiction: Jurisdiction, rows: pd.DataFrame) -> pd.Series:
     keys = rows["map_keys"].str.replace(f"{KEY_SEPARATOR}.*", "", regex=True)
     places = merge_shapes(rows[["geometry", "longitude", "latitude"]], keys)
-    frame = places.assign(geometry=to_wkb(places["geometry"])).rename_axis("map_key").reset_index()
+    frame = places.rename_axis("map_key").reset_index()
     stored = read_frame(Outline.objects.filter(jurisdiction=jurisdiction), "map_key", "id")
     frame = frame.merge(stored, how="left")
     new = frame["id"].isna()

@@ -124,7 +124,7 @@ def _store_accounts(jurisdiction: Jurisdiction, records: Records) -> tuple[pd.Se
         assessment_outcome = store_assessments(rows, assessed, records.mapping.lists_sales)
     refresh_statistics(Parcel, Assessment, SaleListing)
     if "map_keys" in rows and "geometry" in rows:
-        drawn = is_outline(rows["geometry"].to_numpy()) & rows["map_keys"].notna()
+        drawn = is_outline(rows["geometry"]) & rows["map_keys"].notna()
         outlines.store_outlines(jurisdiction, rows[drawn])
     outlines.join_outlines(jurisdiction)
     if "roll_year" in rows and pd.concat([years, assessed["roll_year"]]).nunique() > 1:
