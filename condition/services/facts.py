@@ -1,7 +1,5 @@
 """What the roll and the sales say about the buildings in pictures."""
 
-from datetime import date
-
 import pandas as pd
 from django.db.models import Max
 
@@ -22,7 +20,7 @@ def parcel_facts(jurisdiction: Jurisdiction, keys: list[int]) -> pd.DataFrame:
         prices = read_frame(sold.values("parcel").annotate(most=Max("price")), "parcel", "most")
         values = prices.set_index("parcel")["most"].astype("float64")
     recorded = conditions(parcels["grade"], stored_scale(jurisdiction))["condition"]
-    return parcels[["year_built", "longitude", "latitude"]].assign(
+    return parcels[["roll_year", "year_built", "longitude", "latitude"]].assign(
         account=parcels["id"], recorded=recorded, value=values
     )
 
@@ -30,7 +28,10 @@ def parcel_facts(jurisdiction: Jurisdiction, keys: list[int]) -> pd.DataFrame:
 def with_facts(jurisdiction: Jurisdiction, shown: pd.DataFrame) -> pd.DataFrame:
     """Photos with their building's `age` when they were taken, and the roll's present grade."""
     facts = shown.join(parcel_facts(jurisdiction, shown["parcel"].unique().tolist()), on="parcel")
-    ages = facts["taken"].dt.year.fillna(date.today().year) - facts["year_built"]
+    facts["year"] = facts["taken"].dt.year
+    # An undated photo counts as recent by the data, not by the clock, so that training repeats.
+    latest = facts[["year", "roll_year", "year_built"]].max(axis=None)
+    ages = facts.pop("year").fillna(latest) - facts["year_built"]
     # A photo older than the building shows another one.
     return facts.assign(
         age=ages.where(ages >= 0),

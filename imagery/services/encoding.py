@@ -9,11 +9,13 @@ from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from imagery.core.encoders import Encoder, find_encoder
 from imagery.core.spreading import encode_stream
 from imagery.core.vectors import STORED_TYPE
+from imagery.core.weights import CONFIG, TUNED, WEIGHTS, Checkpoint
 from imagery.models import Kind, Tile, Vector
 from imagery.services.storing import current_views, in_pages, pictures_of, read_file
 from parcels.models import Jurisdiction
 from parcelsight.errors import InputError
 from parcelsight.progress import stage
+from parcelsight.storage import stored_path
 from parcelsight.summary import Summary
 
 # A source that is fetched again may no longer cover a few parcels.
@@ -39,6 +41,7 @@ def encode_missing(
         summary["without_file"] = (False in lacking and _count_stranded(views, name)) or None
     if not (count := lacking.get(True)):
         return summary
+    _fetch_tuned_weights(encoder.checkpoint)
     with stage(f"Encoding with {name}", count) as advance:
         keys = chain.from_iterable(in_pages(unencoded.filter(is_kept=True)))
         for batch, vectors in encode_stream(encoder, keys, read_file, scheduler):
@@ -60,6 +63,13 @@ def store_vectors(*, encoder: Encoder, digests: Sequence[str], vectors: np.ndarr
 def has_vector_of(encoder: Encoder, picture_field: str) -> Q:
     vectors = Vector.objects.filter(encoder_version=encoder.version)
     return Q(Exists(vectors.filter(picture=OuterRef(picture_field))))
+
+
+def _fetch_tuned_weights(checkpoint: Checkpoint) -> None:
+    """The core reads weights from the home, so those in a bucket are copied there."""
+    if checkpoint.place.startswith(TUNED):
+        for file in (WEIGHTS, CONFIG):
+            stored_path(f"{checkpoint.place}/{file}")
 
 
 def _count_stranded(views: QuerySet[Tile], name: str) -> int:

@@ -25,6 +25,10 @@ class Folds:
         return np.append(self.numbers, UNSEEN)[positions]
 
 
+def fold_numbers(ids: pd.Series, seed: int) -> np.ndarray:
+    return (random_share(ids, seed) * FOLD_COUNT).astype(int)
+
+
 def random_share(ids: pd.Series, seed: int) -> np.ndarray:
     """A number from 0 to 1 for each id, which other rows coming or going do not change."""
     hashes = pd.util.hash_array(ids.to_numpy(object), hash_key=f"{seed % 10**16:016d}")

@@ -124,7 +124,7 @@ def test_the_card_path_matches_the_cpu_and_survives_running_out_of_memory(houses
 @pytest.mark.parametrize("name", [SMALL, "timm/resnet18.a1_in1k@80c49dee3da4:64px"])
 def test_tuning_changes_the_last_block_alone(houses, name):
     encoder = find_encoder(name)
-    files = fine_tune(encoder, 1, houses, np.arange(12) % 3, seed=0)
+    files = fine_tune(encoder, 1, houses, bytes, np.arange(12) % 3, seed=0)
     before = safetensors.torch.load_file(encoder.checkpoint.weights())
     after = safetensors.torch.load(files[weights.WEIGHTS])
     changed = {".".join(key.split(".")[:2]) for key in before if not before[key].equal(after[key])}

@@ -24,9 +24,9 @@ def digest(data):
 def test_no_parcel_is_read_by_an_encoder_that_was_tuned_on_it(tmp_path, write, monkeypatch):
     fine_tune, tuned_on = tuning.fine_tune, {}
 
-    def watched(encoder, blocks, pictures, *rest):
-        files = fine_tune(encoder, blocks, pictures, *rest)
-        tuned_on[digest(files["model.safetensors"])[:12]] = set(map(digest, pictures))
+    def watched(encoder, blocks, pictures, read, *rest):
+        files = fine_tune(encoder, blocks, pictures, read, *rest)
+        tuned_on[digest(files["model.safetensors"])[:12]] = {digest(read(key)) for key in pictures}
         return files
 
     monkeypatch.setattr(tuning, "fine_tune", watched)

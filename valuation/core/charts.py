@@ -7,6 +7,7 @@ import pandas as pd
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.ticker import EngFormatter, LogLocator, MaxNLocator, NullFormatter, PercentFormatter
 
+from parcels.core.roles import CONDITIONS
 from parcelsight.figures import BLUE, CONDITION_COLOURS, GREY, as_figure, new_axes
 from valuation.core.discount.model import DiscountModel
 from valuation.core.price.index import PriceIndex
@@ -32,10 +33,8 @@ def estimates_against_prices(held_out: pd.DataFrame) -> str:
 
 
 def ratios_by_decile(estimates: pd.Series, prices: pd.Series) -> str:
-    axes, ratios = (
-        new_axes("Ratio by value decile", "Value decile, cheapest first", "Estimate / sale price"),
-        estimates / prices,
-    )
+    across, up = "Value decile, cheapest first", "Estimate / sale price"
+    axes, ratios = new_axes("Ratio by value decile", across, up), estimates / prices
     deciles = np.ceil((prices + estimates / ratios.median()).rank(pct=True) * 10)
     quartiles = ratios.groupby(deciles).quantile(np.array([0.25, 0.5, 0.75])).unstack()
     axes.fill_between(
@@ -92,10 +91,8 @@ def price_index(index: PriceIndex) -> str:
 
 
 def driver_sizes(sizes: pd.Series) -> str:
-    axes, largest = (
-        new_axes("What drives prices", "Typical effect on the price", ""),
-        sizes.nlargest(SHOWN_DRIVERS)[::-1],
-    )
+    axes = new_axes("What drives prices", "Typical effect on the price", "")
+    largest = sizes.nlargest(SHOWN_DRIVERS)[::-1]
     axes.barh(range(len(largest)), np.expm1(largest), color=BLUE)
     axes.set_yticks(range(len(largest)), [name[:30] for name in largest.index], parse_math=False)
     axes.xaxis.set_major_formatter(PercentFormatter(1, 0))
@@ -116,7 +113,7 @@ def discount_curves(model: DiscountModel, buildings: pd.DataFrame) -> str:
         else pd.Series([np.nan])
     )
     for wear in wears:
-        letter = "ABC"[int(wear)] if model.knows_wear else "All"
+        letter = CONDITIONS[int(wear)] if model.knows_wear else "All"
         curve = model.discounts(ages, np.full(len(ages), wear))
         axes.plot(ages, curve, color=CONDITION_COLOURS.get(letter, BLUE), linewidth=2, label=letter)
     axes.set(xlim=(0, ages[-1] + 1), ylim=(-0.005, max(axes.get_ylim()[1], 0.1)))

@@ -8,7 +8,14 @@ from scipy.stats import mannwhitneyu
 
 from parcelsight.summary import Summary
 from valuation.core.ranges import Ranges, out_of_range
-from valuation.core.ratios import FEWEST_FOR_VEI, rounded, statistics, vei_groups, within_fences
+from valuation.core.ratios import (
+    FEWEST_FOR_VEI,
+    rounded,
+    statistics,
+    statistics_by_row,
+    vei_groups,
+    within_fences,
+)
 
 RESAMPLES = 200
 # Larger groups are resampled at this size, and the spread is scaled down by the root of the ratio.
@@ -37,15 +44,7 @@ def study(sales: pd.DataFrame, groupings: Sequence[str], ranges: Ranges) -> Summ
         keys["value_tier"] = tiers.replace(
             {"1": "1 (cheapest)", str(VALUE_TIERS): f"{VALUE_TIERS} (dearest)"}
         )
-    by = {
-        name: [
-            {"group": group, **_both_ways(rows, ranges)}
-            for group, rows in sales.groupby(
-                key.where(key.isin(key.value_counts().index[:MOST_GROUPS]), "(others)")
-            )
-        ]
-        for name, key in keys.items()
-    }
+    by = {name: _by_group(sales, key, ranges) for name, key in keys.items()}
     return {**_both_ways(sales, ranges), "by": by}
 
 
@@ -79,6 +78,12 @@ def compare_changes(before: pd.Series, after: pd.Series, sold: pd.Series) -> Sum
     }
 
 
+def _by_group(sales: pd.DataFrame, key: pd.Series, ranges: Ranges) -> list[Summary]:
+    largest = key.value_counts().index[:MOST_GROUPS]
+    groups = sales[["estimate", "sale_price"]].groupby(key.where(key.isin(largest), "(others)"))
+    return [{"group": group, **_both_ways(rows, ranges)} for group, rows in groups]
+
+
 def _both_ways(sales: pd.DataFrame, ranges: Ranges) -> Summary:
     values, prices = sales["estimate"].to_numpy("float64"), sales["sale_price"].to_numpy("float64")
     kept, untrimmed = within_fences(values / prices), _figures(values, prices, ranges)
@@ -90,26 +95,27 @@ def _both_ways(sales: pd.DataFrame, ranges: Ranges) -> Summary:
 
 def _figures(values: np.ndarray, prices: np.ndarray, ranges: Ranges) -> Summary:
     figures, count = statistics(values, prices), len(values)
-    intervals = dict.fromkeys(figures)
-    if count >= FEWEST_FOR_INTERVALS:
-        size, rng = min(count, LARGEST_RESAMPLE), np.random.default_rng(0)
-        samples = pd.DataFrame(
-            statistics(values[rows], prices[rows])
-            for rows in rng.integers(count, size=(RESAMPLES, size))
-        )
-        bounds, own = samples.quantile([0.025, 0.975]), pd.Series(figures)
-        if size < count:
-            bounds = own + (bounds - samples.median()) * np.sqrt(size / count)
-        intervals = {
-            name: [rounded(v) for v in ends] if ends.notna().all() else None
-            for name, ends in bounds.items()
-        }
     known = {name: value for name, value in figures.items() if np.isfinite(value)}
     return {
         "n": count,
         **{name: known.get(name) for name in figures},
         "vei_groups": vei_groups(count),
-        "intervals": intervals,
+        "intervals": _intervals(values, prices, figures),
         "out_of_range": out_of_range(known, ranges),
         "reasons": {name: _WHY_NULL[name] for name in figures if name not in known},
     }
+
+
+def _intervals(values: np.ndarray, prices: np.ndarray, figures: dict[str, float]) -> Summary:
+    count, intervals = len(values), dict.fromkeys(figures)
+    if count < FEWEST_FOR_INTERVALS:
+        return intervals
+    size = min(count, LARGEST_RESAMPLE)
+    rows = np.random.default_rng(0).integers(count, size=(RESAMPLES, size))
+    for name, draws in statistics_by_row(values[rows], prices[rows]).items():
+        if len(known := draws[~np.isnan(draws)]):
+            ends = np.quantile(known, [0.025, 0.975])
+            if size < count:
+                ends = figures[name] + (ends - np.median(known)) * np.sqrt(size / count)
+            intervals[name] = [rounded(end) for end in ends]
+    return intervals

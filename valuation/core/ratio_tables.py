@@ -3,17 +3,8 @@
 from parcelsight.summary import Summary
 
 DIGITS = {"median_ratio": 3, "cod": 1, "prd": 3, "prb": 3, "vei": 1}
-_DETAIL = {
-    "n",
-    *DIGITS,
-    "vei_groups",
-    "intervals",
-    "out_of_range",
-    "reasons",
-    "trimmed",
-    "by",
-    "roll",
-}
+_OF_A_LINE = {"n", *DIGITS, "vei_groups", "intervals", "out_of_range", "reasons"}
+_DETAIL = {*_OF_A_LINE, "trimmed", "by", "roll"}
 
 
 def readable_study(summary: Summary) -> Summary:

@@ -11,37 +11,32 @@ FENCE = 3
 
 def cod(ratios: np.ndarray) -> float:
     """Coefficient of dispersion: the mean distance from the median ratio, in percent of it."""
-    median = np.median(ratios)
-    return float(100 * np.abs(ratios - median).mean() / median)
+    return float(_dispersion(ratios, np.median(ratios, keepdims=True)))
 
 
 def statistics(values: np.ndarray, prices: np.ndarray) -> dict[str, float]:
     """NaN for what the sales are too few or too alike to give."""
-    ratios = values / prices
-    median, count = np.median(ratios), len(ratios)
-    result = {
-        "median_ratio": float(median),
-        "cod": np.nan,
-        "prd": np.nan,
-        "prb": np.nan,
-        "vei": np.nan,
-    }
-    if count < 2:
-        return result
-    result["cod"] = cod(ratios)
-    result["prd"] = float(ratios.mean() / (values.sum() / prices.sum()))
+    figures = statistics_by_row(values[None], prices[None])
+    return {name: float(figure[0]) for name, figure in figures.items()}
+
+
+def statistics_by_row(values: np.ndarray, prices: np.ndarray) -> dict[str, np.ndarray]:
+    """The statistics of many samples at once."""
+    ratios, count = values / prices, values.shape[1]
+    median, blank = np.median(ratios, axis=1, keepdims=True), np.full(len(values), np.nan)
+    figures = {"median_ratio": median[:, 0]} | dict.fromkeys(["cod", "prd", "prb", "vei"], blank)
     worth = (prices + values / median) / 2
-    doublings = np.log2(worth)
-    doublings -= doublings.mean()
-    if count > 2 and np.ptp(doublings) > 1e-12:
-        result["prb"] = float(doublings @ ratios / (doublings @ doublings) / median)
+    if count >= 2:
+        figures["cod"] = _dispersion(ratios, median)
+        figures["prd"] = ratios.mean(axis=1) / (values.sum(axis=1) / prices.sum(axis=1))
+    if count >= 3:
+        figures["prb"] = _slope(ratios, np.log2(worth)) / median[:, 0]
     if groups := vei_groups(count):
         size = count // groups
-        ordered = ratios[np.argpartition(worth, [size, count - size - 1])]
-        result["vei"] = float(
-            100 * (np.median(ordered[-size:]) - np.median(ordered[:size])) / median
-        )
-    return result
+        ordered = np.take_along_axis(ratios, np.argpartition(worth, [size, count - size - 1]), 1)
+        gap = np.median(ordered[:, -size:], axis=1) - np.median(ordered[:, :size], axis=1)
+        figures["vei"] = 100 * gap / median[:, 0]
+    return figures
 
 
 def vei_groups(count: int) -> int | None:
@@ -70,3 +65,14 @@ def accuracy(estimates: pd.Series, prices: pd.Series, covered: pd.Series | None 
 
 def rounded(value: float, digits: int = 4) -> float | None:
     return round(float(value), digits) if np.isfinite(value) else None
+
+
+def _dispersion(ratios: np.ndarray, median: np.ndarray) -> np.ndarray:
+    return 100 * np.abs(ratios - median).mean(axis=-1) / median[..., 0]
+
+
+def _slope(ratios: np.ndarray, doublings: np.ndarray) -> np.ndarray:
+    """NaN for a row whose sales are all worth the same."""
+    centred = doublings - doublings.mean(axis=1, keepdims=True)
+    spread = np.where(np.ptp(centred, axis=1) > 1e-12, np.vecdot(centred, centred), np.nan)
+    return np.vecdot(centred, ratios) / spread

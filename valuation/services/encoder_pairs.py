@@ -7,15 +7,17 @@ import pandas as pd
 
 from parcels.core.folds import random_share
 from parcels.models import Jurisdiction
-from parcels.services.frames import parcel_keys
+from parcelsight.database.frames import read_frame
 
 # Joins the two names.
 PAIR = " | "
 
 
 def halves_of(jurisdiction: Jurisdiction, parcels: pd.Series) -> np.ndarray:
-    keys = parcel_keys(jurisdiction)
-    halves = pd.Series(random_share(keys.index.to_series(), seed=1) < 0.5, keys.to_numpy())
+    named = read_frame(
+        jurisdiction.parcels.filter(pk__in=parcels.dropna().tolist()), "id", "account"
+    )
+    halves = pd.Series(random_share(named["account"], seed=1) < 0.5, named["id"].to_numpy())
     return halves.reindex(parcels, fill_value=False).to_numpy(int)
 
 

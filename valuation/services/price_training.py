@@ -19,7 +19,7 @@ from parcelsight.figures import gallery
 from parcelsight.storage import stored_path
 from parcelsight.summary import Summary
 from valuation.core import charts
-from valuation.core.price import validation
+from valuation.core.price import comparison, validation
 from valuation.core.price.ensemble import find_learner
 from valuation.core.price.training import Trained, train_price_model
 from valuation.core.ratios import accuracy
@@ -116,7 +116,7 @@ def compare_price_models(
     summary = {
         "jurisdiction": jurisdiction.slug,
         "target": target or "sale price",
-        **validation.compare_models(lesson, published, seed),
+        **comparison.compare_models(lesson, published, seed),
     }
     return summary | {
         "report": stored_path(write_report(jurisdiction, "Price models compared", summary))

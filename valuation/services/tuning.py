@@ -53,9 +53,10 @@ def _tuned_pair(
     examples = to_examples(lesson, False)
     errors = Additive.fit(examples.schema, examples.matrix, examples.log_prices, seed)[1]
     unexplained = pd.Series(errors).groupby(lesson.sales["parcel"].to_numpy()).mean()
-    views = current_views(jurisdiction, kind).filter(VIEWS[kind].SHOWABLE)
+    views = current_views(jurisdiction, kind, unexplained.index.tolist()).filter(
+        VIEWS[kind].SHOWABLE
+    )
     shown = read_frame(views.order_by("picture", "parcel__account"), "parcel", "picture")
-    shown = shown[shown["parcel"].isin(unexplained.index)]
     read = file_reader(views)
     halves, names = halves_of(jurisdiction, shown["parcel"]), []
     for half in range(2):
@@ -64,8 +65,8 @@ def _tuned_pair(
             raise NotEnoughDataError(
                 f"Fine-tuning needs pictures of about {2 * FEWEST_PICTURED} sold parcels."
             )
-        pictures = list(map(read, others["picture"]))
-        files = fine_tune(encoder, blocks, pictures, unexplained[others["parcel"]].to_numpy(), seed)
+        figures = unexplained[others["parcel"]].to_numpy()
+        files = fine_tune(encoder, blocks, others["picture"].tolist(), read, figures, seed)
         names.append(pinned_encoder(jurisdiction, kind, _store(encoder, files)))
     return PAIR.join(names)
 

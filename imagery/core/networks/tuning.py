@@ -1,7 +1,7 @@
 """Fine-tunes an encoder's last blocks, so that its vectors carry more of a given figure."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import safetensors.torch
@@ -10,7 +10,7 @@ from timm.models import group_parameters
 
 from imagery.core.devices import device_name
 from imagery.core.encoders import Encoder, scaling_of
-from imagery.core.encoding import pixels_for
+from imagery.core.encoding import Key, pixels_for
 from imagery.core.networks.assembly import Network
 from imagery.core.networks.backbones import architecture_of
 from imagery.core.networks.precision import quick_precision
@@ -23,7 +23,12 @@ PROMINENCE = 0.3
 
 
 def fine_tune(
-    encoder: Encoder, blocks: int, pictures: Sequence[bytes], figures: np.ndarray, seed: int
+    encoder: Encoder,
+    blocks: int,
+    pictures: Sequence[Key],
+    read: Callable[[Key], bytes],
+    figures: np.ndarray,
+    seed: int,
 ) -> dict[str, bytes]:
     """The files of the tuned model's folder.
 
@@ -34,7 +39,7 @@ def fine_tune(
     network = Network(encoder).to(device)
 
     def vectors_of(numbers: np.ndarray) -> torch.Tensor:
-        pixels = np.stack([pixels_for(encoder, pictures[number]) for number in numbers])
+        pixels = np.stack([pixels_for(encoder, read(pictures[number])) for number in numbers])
         with quick_precision(device):
             return network(torch.from_numpy(pixels).to(device))[:, 0].float()
 
@@ -50,9 +55,9 @@ def fine_tune(
     optimiser = torch.optim.AdamW(tuned.values(), LEARNING_RATE)
     schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, len(batches))
     for numbers in track(batches, "Fine-tuning the encoder", len(batches)):
-        read = (vectors_of(numbers) - centre) @ direction / (PROMINENCE * spread)
+        found = (vectors_of(numbers) - centre) @ direction / (PROMINENCE * spread)
         optimiser.zero_grad()
-        torch.nn.functional.huber_loss(read, wanted[numbers]).backward()
+        torch.nn.functional.huber_loss(found, wanted[numbers]).backward()
         optimiser.step()
         schedule.step()
     return _files(encoder, tuned)

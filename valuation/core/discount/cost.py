@@ -2,21 +2,20 @@
 
 from dataclasses import replace
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.optimize import nnls
 from statsmodels.regression.linear_model import OLS
 
-from parcels.core.folds import FOLD_COUNT, random_share
+from parcels.core.folds import fold_numbers
 from parcels.core.text import loose_key
 from parcelsight.errors import NotEnoughDataError
 from parcelsight.summary import Summary
 from valuation.core.discount.model import DiscountModel, Term, design, wear_steps
 
 FEWEST_BUILDINGS = 30
-FEWEST_PER_GRADE = 3
+LEVELS_PER_LETTER = 12
 MOST_BUILDINGS = 100_000
 BUILDINGS_PER_BEND = 150
 MOST_BENDS = 16
@@ -43,8 +42,7 @@ def fit_cost_discount(
     if len(known) < FEWEST_BUILDINGS or known["remaining"].nunique() < 2:
         raise NotEnoughDataError(
             f"The cost basis needs {FEWEST_BUILDINGS} buildings with a percent good that varies, "
-            "or with a "
-            "replacement cost and a building value."
+            "or with a replacement cost and a building value."
         )
     if known["age"].count() >= FEWEST_BUILDINGS:
         known = known[known["age"].notna()]
@@ -68,10 +66,7 @@ def fit_cost_discount(
 
 
 def _held_out_errors(known: pd.DataFrame, seed: int) -> pd.Series:
-    folds, held_out = (
-        (random_share(known["id"], seed) * FOLD_COUNT).astype(int),
-        np.empty(len(known)),
-    )
+    folds, held_out = fold_numbers(known["id"], seed), np.empty(len(known))
     for held in (folds == fold for fold in np.unique(folds)):
         held_out[held] = _fit_by_class(known[~held]).for_parcels(known[held])
     return held_out - (1 - known["remaining"])
@@ -86,34 +81,27 @@ def _fit_by_class(known: pd.DataFrame) -> DiscountModel:
 
 
 def _fit(known: pd.DataFrame) -> DiscountModel:
-    age, wear, lost = (
-        known["age"].to_numpy(),
-        known["wear"].to_numpy(),
-        1 - known["remaining"].to_numpy(),
-    )
-    knows_age = not np.isnan(age).any()
-    bends = min(len(known) // BUILDINGS_PER_BEND + 2, MOST_BENDS)
-    knots: Any = (
-        np.unique([0, *np.quantile(age, np.linspace(0, 1, bends + 1)[1:] ** 1.3)])
-        if knows_age
-        else []
-    )
-    ramps = [(float(start), float(end)) for start, end in pairwise(knots)]
-    steps = wear_steps(
-        age, wear, np.unique(np.floor(wear[~np.isnan(wear)] * 12) / 12), FEWEST_PER_GRADE
-    )
+    age, wear = known["age"].to_numpy(), known["wear"].to_numpy()
+    lost, knows_age = 1 - known["remaining"].to_numpy(), not np.isnan(age).any()
+    ramps = _age_ramps(age) if knows_age else []
+    levels = np.unique(np.floor(wear[~np.isnan(wear)] * LEVELS_PER_LETTER) / LEVELS_PER_LETTER)
+    steps = wear_steps(age, wear, levels)
     terms = [Term(), *(Term(ages) for ages in ramps), *steps]
     if len(known) >= ENOUGH_FOR_INTERACTION:
         terms += [replace(step, ages=ages) for step in steps for ages in ramps]
     columns = design(terms, age, wear)
     # Only the constant may be negative, so it is taken out before the signs are constrained.
-    rising, _ = (
-        nnls((columns - columns.mean(axis=0))[:, 1:], lost - lost.mean())
-        if len(terms) > 1
-        else ([], 0)
-    )
+    centred = (columns - columns.mean(axis=0))[:, 1:]
+    rising = nnls(centred, lost - lost.mean())[0] if len(terms) > 1 else []
     kept = np.flatnonzero(np.append(1, rising) > 0)
     fitted = OLS(lost, columns[:, kept]).fit(cov_type="HC1")
     return DiscountModel(
         "cost", [terms[n] for n in kept], fitted.params, fitted.cov_params(), knows_age, bool(steps)
     )
+
+
+def _age_ramps(age: np.ndarray) -> list[tuple[float, float]]:
+    """Spans of age, with fewer buildings in the young ones, where the curve bends most."""
+    bends = min(len(age) // BUILDINGS_PER_BEND + 2, MOST_BENDS)
+    knots = np.unique([0, *np.quantile(age, np.linspace(0, 1, bends + 1)[1:] ** 1.3)])
+    return list(pairwise(knots.tolist()))

@@ -1,16 +1,19 @@
 """A discount as a sum of terms that each grow with age and wear, so that it never falls."""
 
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 import pandas as pd
 from scipy.optimize import isotonic_regression
 
+from parcels.core.roles import CONDITIONS
 from parcels.core.text import loose_key
 from parcelsight.summary import Summary
 
 BUILDINGS_PER_AGE_BAND = 40
 MOST_AGE_BANDS = 10
+FEWEST_PER_GRADE = 3
 
 
 @dataclass(frozen=True)
@@ -63,49 +66,47 @@ class DiscountModel:
 
     def effects(self, age: np.ndarray, wear: np.ndarray) -> list[Summary]:
         """What age, B and C add on average to the buildings that have them, with 95% intervals."""
-        rows, contrasts = [], {}
         if self.knows_wear:
             age, wear = age[~np.isnan(wear)], wear[~np.isnan(wear)]
+        terms_of, contrasts = partial(design, self.terms), {}
         if self.knows_age:
-            contrasts["ten more years"] = design(self.terms, age + 10, wear) - design(
-                self.terms, age, wear
-            )
+            contrasts["ten more years"] = terms_of(age + 10, wear) - terms_of(age, wear)
         letters: list[int] = np.unique(wear // 1).astype(int).tolist() if self.knows_wear else []
         for letter in letters[1:]:
             own = wear // 1 == letter
             mended = np.full(own.sum(), np.median(wear[wear // 1 == letters[0]]))
-            name = f"{'ABC'[letter]} against {'ABC'[letters[0]]}"
-            contrasts[name] = design(self.terms, age[own], wear[own]) - design(
-                self.terms, age[own], mended
-            )
-        for name, differences in contrasts.items():
-            mean = differences.mean(axis=0)
-            effect, error = mean @ self.weights, np.sqrt(mean @ self.covariance @ mean)
-            figures = {
-                "discount": effect,
-                "standard_error": error,
-                "low": effect - 1.96 * error,
-                "high": effect + 1.96 * error,
-            }
-            rows.append(
-                {"effect": name} | {key: round(float(value), 4) for key, value in figures.items()}
-            )
-        return rows
+            name = f"{CONDITIONS[letter]} against {CONDITIONS[letters[0]]}"
+            contrasts[name] = terms_of(age[own], wear[own]) - terms_of(age[own], mended)
+        return [
+            {"effect": name, **self._effect(differences.mean(axis=0))}
+            for name, differences in contrasts.items()
+        ]
+
+    def _effect(self, contrast: np.ndarray) -> Summary:
+        effect, error = contrast @ self.weights, np.sqrt(contrast @ self.covariance @ contrast)
+        figures = {
+            "discount": effect,
+            "standard_error": error,
+            "low": effect - 1.96 * error,
+            "high": effect + 1.96 * error,
+        }
+        return {name: round(float(value), 4) for name, value in figures.items()}
 
 
 def design(terms: list[Term], age: np.ndarray, wear: np.ndarray) -> np.ndarray:
     return np.column_stack([np.empty((len(age), 0)), *(term.values(age, wear) for term in terms)])
 
 
-def wear_steps(age: np.ndarray, wear: np.ndarray, levels: np.ndarray, fewest: int) -> list[Term]:
+def wear_steps(age: np.ndarray, wear: np.ndarray, levels: np.ndarray) -> list[Term]:
     """A term for each level that has enough buildings on both sides."""
     age, wear = np.nan_to_num(age[~np.isnan(wear)]), wear[~np.isnan(wear)]
     count = int(np.clip(len(age) // BUILDINGS_PER_AGE_BAND, 1, MOST_AGE_BANDS))
     bands = np.digitize(age, np.quantile(age, np.arange(1, count) / count)) if len(age) else []
     steps, reached = [], -np.inf
     for level in levels:
-        if min(((wear >= reached) & (wear < level)).sum(), (wear >= level).sum()) >= fewest:
-            means = pd.DataFrame({"age": age, "worn": wear >= level}).groupby(bands).mean()
+        better, worse = (wear >= reached) & (wear < level), wear >= level
+        if min(better.sum(), worse.sum()) >= FEWEST_PER_GRADE:
+            means = pd.DataFrame({"age": age, "worn": worse}).groupby(bands).mean()
             rising = isotonic_regression(means["worn"]).x
             steps.append(Term(wear=float(level), usual=(tuple(means["age"]), tuple(rising))))
             reached = level

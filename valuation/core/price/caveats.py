@@ -12,9 +12,8 @@ UNREMARKED_YEARS = 0.25
 
 def caveats(model: PriceModel, parcels: pd.DataFrame, least_share: float) -> list[str]:
     schema, notes = model.schema, []
-    if (
-        unseen := schema.years_unseen(decimal_years(parcels["date"]).to_numpy()).max(initial=0)
-    ) > UNREMARKED_YEARS:
+    unseen = schema.years_unseen(decimal_years(parcels["date"]).to_numpy()).max(initial=0)
+    if unseen > UNREMARKED_YEARS:
         notes.append(
             f"The date lies up to {unseen:.1f} years outside the market that the sales show. "
             "Prices are held level there, and intervals widen."
@@ -24,9 +23,9 @@ def caveats(model: PriceModel, parcels: pd.DataFrame, least_share: float) -> lis
     for name, columns in schema.groups().items():
         rows = lacking.reindex(columns=columns, fill_value=False).all(axis="columns")
         if rows.mean() > least_share and name != "pictures":
+            examples = listing(parcels.loc[rows, "id"].fillna("no id"), 5)
             notes.append(
                 f"{rows.sum():,} of {len(rows):,} have no {schema.label(name)} that the model "
-                "knows, so "
-                f"their intervals are wider: {listing(parcels.loc[rows, 'id'].fillna('no id'), 5)}."
+                f"knows, so their intervals are wider: {examples}."
             )
     return notes

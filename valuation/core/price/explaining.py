@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from parcels.core.roles import CONDITIONS
 from parcelsight.summary import Summary
 from valuation.core.price.model import Inputs, PriceModel
 from valuation.core.price.schema import PLACE, WEAR, YEAR, Schema
@@ -22,66 +23,33 @@ UNLIKENESS = {
 }
 OTHER_KIND = {"property_class": 100, "neighborhood": 1}
 NEARBY_SALES = 30
+_SHOWN_OF_A_SALE = ("living_area", "year_built", "condition")
 
 
 def value_drivers(model: PriceModel, inputs: Inputs, price: float) -> Summary:
-    """Money that adds up from a typical parcel's price to this one's.
-
-    Each driver is its mean effect over several orders of turning the typical parcel into this
-    one, which approximates its Shapley value.
-    """
-    own, typical = inputs.matrix[0], model.typical.copy()
+    """Money that adds up from a typical parcel's price to this one's."""
+    schema, own, typical = model.schema, inputs.matrix[0], model.typical.copy()
     typical[YEAR] = own[YEAR]
     groups = {
-        n: c
-        for n, c in model.schema.groups().items()
-        if not np.array_equal(own[c], typical[c], equal_nan=True)
+        name: columns
+        for name, columns in schema.groups().items()
+        if not np.array_equal(own[columns], typical[columns], equal_nan=True)
     }
-    columns, rng = list(groups.values()), np.random.default_rng(0)
-    orders = [
-        order[::step]
-        for order in (rng.permutation(len(groups)) for _ in range(ORDERS))
-        for step in (1, -1)
-    ]
-    paths = np.tile(typical, (len(orders), len(groups) + 1, 1))
-    for path, order in zip(paths, orders, strict=True):
-        for step, group in enumerate(order, start=1):
-            path[step:, columns[group]] = own[columns[group]]
-    prices = np.exp(
-        model.ensemble.predict(paths.reshape(-1, len(own)), int(inputs.folds[0]))
-    ).reshape(len(orders), -1)
-    amounts = np.mean(
-        [np.diff(path)[np.argsort(order)] for path, order in zip(prices, orders, strict=True)],
-        axis=0,
-    )
-
+    amounts, running = _mean_effects(model, inputs, typical, list(groups.values()))
     drivers = [
-        {
-            "name": model.schema.label(name),
-            "value": _shown(model.schema, name, own),
-            "typical": _shown(model.schema, name, typical),
-            "amount": amount,
-        }
+        _driver(
+            schema.label(name), amount, _shown(schema, name, own), _shown(schema, name, typical)
+        )
         for name, amount in zip(groups, amounts, strict=True)
     ]
-    running = prices[0, -1]
-    for name, effect in (
-        ("pictures", inputs.picture_effects[0]),
-        ("not yet built", inputs.unbuilt_effects[0]),
-    ):
-        drivers.append(
-            {"name": name, "value": None, "typical": None, "amount": running * np.expm1(effect)}
-        )
+    beyond = {"pictures": inputs.picture_effects[0], "not yet built": inputs.unbuilt_effects[0]}
+    for name, effect in beyond.items():
+        drivers.append(_driver(name, running * np.expm1(effect)))
         running *= np.exp(effect)
-    shown = [
-        driver | {"amount": round(driver["amount"])}
-        for driver in drivers
-        if round(driver["amount"])
-    ]
-    # The starting figure absorbs the rounding, so that the sum is exact.
-    base = price - sum(driver["amount"] for driver in shown)
+    shown = [driver for driver in drivers if driver["amount"]]
     return {
-        "typical_price": base,
+        # The starting figure absorbs the rounding, so that the sum is exact.
+        "typical_price": price - sum(driver["amount"] for driver in shown),
         "drivers": sorted(shown, key=lambda driver: -abs(driver["amount"])),
     }
 
@@ -95,31 +63,14 @@ def comparable_sales(
     classes = pd.Series(_shown(schema, "property_class", own), dates.index, dtype="str")
     factors = model.index.factors(dates, classes, valued)
     metres = np.linalg.norm(sold.matrix[:, PLACE] - own[PLACE], axis=1)
-    nearby = np.sort(np.nan_to_num(metres, nan=np.inf))[: NEARBY_SALES + 1][-1]
-    gaps = [
-        metres / (nearby + 50) if np.isfinite(nearby) else 0 * factors,
-        (sold.estimates + np.log(factors / price)) / UNLIKENESS["estimate"],
-        (sold.matrix[:, YEAR] - own[YEAR]) / UNLIKENESS["years"],
-        (sold.matrix[:, WEAR] - own[WEAR]) / UNLIKENESS["wear"],
-    ]
-    for name, column in schema.columns.items():
-        theirs, mine = sold.matrix[:, column], own[column]
-        if name in OTHER_KIND:
-            gaps.append(np.sqrt(OTHER_KIND[name]) * (theirs != mine))
-        elif name in ("living_area", "lot_area", "year_built"):
-            gap = theirs - mine if name == "year_built" else np.log(theirs / mine)
-            gaps.append(np.where(np.isnan(theirs) & np.isnan(mine), 0, gap / UNLIKENESS[name]))
-    unlikeness = pd.Series(np.square(np.nan_to_num(gaps, nan=2)).sum(axis=0))[
-        sold.parcels != parcel
-    ]
+    dearer = sold.estimates + np.log(factors / price)
+    unlikeness = pd.Series(_unlikeness(model, own, metres, dearer))[sold.parcels != parcel]
     closest = unlikeness.nsmallest(4 * COMPARABLES).index
     comparables = []
     for row in closest[~pd.Series(sold.parcels[closest]).duplicated()][:COMPARABLES]:
         sale_price = round(sold.prices[row])
-        at_date, adjusted = (
-            round(sale_price * factors[row]),
-            round(sale_price * price / np.exp(sold.estimates[row])),
-        )
+        at_date = round(sale_price * factors[row])
+        adjusted = round(sale_price * price / np.exp(sold.estimates[row]))
         comparables.append(
             {
                 "id": sold.ids[row],
@@ -129,28 +80,65 @@ def comparable_sales(
                 "other_adjustments": adjusted - at_date,
                 "adjusted_price": adjusted,
                 "distance_metres": None if np.isnan(metres[row]) else round(float(metres[row])),
-                **{
-                    name: _shown(schema, name, sold.matrix[row])
-                    for name in ("living_area", "year_built", "condition")
-                },
+                **{name: _shown(schema, name, sold.matrix[row]) for name in _SHOWN_OF_A_SALE},
             }
         )
     return comparables
 
 
+def _mean_effects(
+    model: PriceModel, inputs: Inputs, typical: np.ndarray, groups: list[list[int]]
+) -> tuple[np.ndarray, float]:
+    """What each group of columns adds, and the price that they lead to.
+
+    The mean over several orders of turning the typical parcel into this one approximates the
+    group's Shapley value.
+    """
+    own, rng = inputs.matrix[0], np.random.default_rng(0)
+    drawn = [rng.permutation(len(groups)) for _ in range(ORDERS)]
+    orders = [order[::step] for order in drawn for step in (1, -1)]
+    paths = np.tile(typical, (len(orders), len(groups) + 1, 1))
+    for path, order in zip(paths, orders, strict=True):
+        for step, group in enumerate(order, start=1):
+            path[step:, groups[group]] = own[groups[group]]
+    log_prices = model.ensemble.predict(paths.reshape(-1, len(own)), int(inputs.folds[0]))
+    prices = np.exp(log_prices).reshape(len(orders), -1)
+    added = [np.diff(path)[np.argsort(order)] for path, order in zip(prices, orders, strict=True)]
+    return np.mean(added, axis=0), prices[0, -1]
+
+
+def _driver(name: str, amount: float, value: Any = None, typical: Any = None) -> Summary:
+    return {"name": name, "value": value, "typical": typical, "amount": round(amount)}
+
+
+def _unlikeness(
+    model: PriceModel, own: np.ndarray, metres: np.ndarray, dearer: np.ndarray
+) -> np.ndarray:
+    """Of each sale. `dearer` is the log of its estimate over the parcel's price."""
+    sold = model.sold.matrix
+    rank = min(NEARBY_SALES, len(metres) - 1)
+    nearby = np.partition(metres, rank)[rank]
+    gaps = [
+        metres / (nearby + 50) if np.isfinite(nearby) else np.zeros(len(metres)),
+        dearer / UNLIKENESS["estimate"],
+        (sold[:, YEAR] - own[YEAR]) / UNLIKENESS["years"],
+        (sold[:, WEAR] - own[WEAR]) / UNLIKENESS["wear"],
+    ]
+    for name, column in model.schema.columns.items():
+        theirs, mine = sold[:, column], own[column]
+        if name in OTHER_KIND:
+            gaps.append(np.sqrt(OTHER_KIND[name]) * (theirs != mine))
+        elif name in ("living_area", "lot_area", "year_built"):
+            gap = theirs - mine if name == "year_built" else np.log(theirs / mine)
+            gaps.append(np.where(np.isnan(theirs) & np.isnan(mine), 0, gap / UNLIKENESS[name]))
+    return np.square(np.nan_to_num(gaps, nan=2)).sum(axis=0)
+
+
 def _shown(schema: Schema, name: str, row: np.ndarray) -> Any:
     name = "neighborhood" if name == "location" else name
-    value = (
-        row[WEAR]
-        if name == "condition"
-        else row[schema.columns[name]]
-        if name in schema.columns
-        else np.nan
-    )
-    if np.isnan(value):
+    column = WEAR if name == "condition" else schema.columns.get(name)
+    if column is None or np.isnan(value := row[column]):
         return None
-    if name == "condition":
-        return "ABC"[int(value)]
-    return (
-        schema.categories[name][int(value)] if name in schema.categories else float(f"{value:.7g}")
-    )
+    if levels := CONDITIONS if name == "condition" else schema.categories.get(name):
+        return levels[int(value)]
+    return float(f"{value:.7g}")

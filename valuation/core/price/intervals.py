@@ -16,6 +16,13 @@ MOST_TIERS = 7
 # Fewer sales than this cannot tell which parcels are harder to value than others.
 ENOUGH_TO_VARY = 400
 MOST_SALES = 100_000
+_TREES = {
+    "objective": "gamma",
+    "learning_rate": 0.04,
+    "num_leaves": 6,
+    "min_data_in_leaf": 40,
+    "feature_fraction": 0.6,
+}
 
 
 @dataclass
@@ -32,23 +39,8 @@ class Side:
         if len(overshoots) < ENOUGH_TO_VARY or len(beyond) < ENOUGH_TO_VARY / 4:
             return cls(None, usual)
         rounds = int(np.clip(np.sqrt(len(beyond)) * 1.5, 20, 150))
-        settings = {
-            "learning_rate": 0.04,
-            "num_leaves": 6,
-            "min_data_in_leaf": 40,
-            "feature_fraction": 0.6,
-            "seed": seed,
-        }
-        return cls(
-            Trees.fit(
-                columns[beyond],
-                overshoots[beyond] + usual / 10,
-                rounds,
-                objective="gamma",
-                **settings,
-            ),
-            usual,
-        )
+        response = overshoots[beyond] + usual / 10
+        return cls(Trees.fit(columns[beyond], response, rounds, seed=seed, **_TREES), usual)
 
     def reach(self, columns: np.ndarray) -> np.ndarray:
         return self.trees.predict(columns) if self.trees else np.full(len(columns), self.usual)
@@ -98,25 +90,19 @@ class Intervals:
         seed: int,
     ) -> tuple["Intervals", np.ndarray]:
         """The intervals, and whether each sale lies in one that was made without its fold."""
-        columns, sides, covered = (
-            _columns(schema, matrix, estimates),
-            [],
-            np.ones(len(errors), bool),
-        )
+        columns = _columns(schema, matrix, estimates)
+        sides, covered = [], np.ones(len(errors), bool)
         held_out, below = [folds == fold for fold in np.unique(folds)], np.array(TAILS_BELOW)
         for overshoots, tails in ((-errors, below), (errors, 1 - COVERAGE - below)):
             scores = np.empty(len(errors))
             for held in held_out:
-                scores[held] = overshoots[held] / Side.fit(
-                    columns[~held], overshoots[~held], seed
-                ).reach(columns[held])
+                side = Side.fit(columns[~held], overshoots[~held], seed)
+                scores[held] = overshoots[held] / side.reach(columns[held])
             for held in held_out:
-                covered[held] &= scores[held] <= Stretch.fit(
-                    scores[~held], estimates[~held], tails
-                ).at(estimates[held])
-            sides.append(
-                (Side.fit(columns, overshoots, seed), Stretch.fit(scores, estimates, tails))
-            )
+                stretch = Stretch.fit(scores[~held], estimates[~held], tails)
+                covered[held] &= scores[held] <= stretch.at(estimates[held])
+            side = Side.fit(columns, overshoots, seed)
+            sides.append((side, Stretch.fit(scores, estimates, tails)))
         return cls(sides), covered
 
     def reaches(

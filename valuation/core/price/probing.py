@@ -33,9 +33,8 @@ def driver_sizes(
     for variant, columns in zip(variants[1:], groups.values(), strict=True):
         variant[:, columns] = typical[columns]
     prices = ensemble.predict(variants.reshape(-1, sample.shape[1])).reshape(len(variants), -1)
-    return dict(
-        zip(groups, np.sqrt(((prices[1:] - prices[0]) ** 2).mean(axis=1)).tolist(), strict=True)
-    )
+    sizes = np.sqrt(((prices[1:] - prices[0]) ** 2).mean(axis=1))
+    return dict(zip(groups, sizes.tolist(), strict=True))
 
 
 def usual_for_blanks(

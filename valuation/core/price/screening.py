@@ -15,6 +15,7 @@ SAMPLE_SALES = 5_000
 FEWEST_FILLED = 10
 FEWEST_TELLING = 20
 MOST_BANDS = 30
+_SAME = "It is empty or the same for all sales."
 _TOO_CLOSE = "It follows the price too closely to be a fact about the property."
 
 
@@ -27,11 +28,7 @@ def screen_attributes(
     sold, unsold = _alike(sales, parcels[~parcels["parcel"].isin(sales["parcel"])])
     reasons = {
         name: reason_by_name(labels.get(name, name.removeprefix(ATTRIBUTE)))
-        or (
-            "It is empty or the same for all sales."
-            if sales[name].nunique(dropna=False) < 2
-            else None
-        )
+        or (_SAME if sales[name].nunique(dropna=False) < 2 else None)
         or _by_content(sample[sample[name].notna()], name)
         or (_TOO_CLOSE if facts and _explains_the_rest(sample, name, facts) else None)
         or _by_presence(sold, unsold, name)
@@ -93,12 +90,8 @@ def _is_serial(numbers: pd.Series) -> bool:
     """Whole numbers that all differ and either count up or are too long for any measure."""
     ordered = np.sort(numbers)
     is_dense = numbers.is_unique and len(numbers) >= 50 and np.ptp(ordered) < 20 * len(numbers)
-    is_even = (
-        np.abs(
-            (ordered - ordered[0]) / (np.ptp(ordered) or 1) - np.linspace(0, 1, len(ordered))
-        ).max()
-        < 0.06
-    )
+    climbed = (ordered - ordered[0]) / (np.ptp(ordered) or 1)
+    is_even = np.abs(climbed - np.linspace(0, 1, len(ordered))).max() < 0.06
     return bool((numbers % 1 == 0).all() and ((is_dense and is_even) or ordered[0] >= 1e7))
 
 

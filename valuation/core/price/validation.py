@@ -1,27 +1,24 @@
-"""Harder tests than folds by parcel, and the published comparison of all models on one split."""
+"""Harder tests than folds by parcel: on later sales, by area, and in another jurisdiction."""
 
 import numpy as np
 import pandas as pd
 from scipy.cluster.vq import vq
 
 from parcels.core.controls import spread_bumps
-from parcels.core.folds import FOLD_COUNT, random_share
+from parcels.core.folds import FOLD_COUNT
 from parcels.core.geometry import ground_metres
 from parcelsight.errors import NotEnoughDataError
 from parcelsight.summary import Summary
 from valuation.core.price.ensemble import Ensemble, find_learner
-from valuation.core.price.learners import LEARNERS
 from valuation.core.price.lesson import Lesson, to_examples
-from valuation.core.price.model import PriceModel, encode
+from valuation.core.price.model import PriceModel
 from valuation.core.price.training import train_price_model
 from valuation.core.price.window import FEWEST_SALES
-from valuation.core.ratios import accuracy, cod
+from valuation.core.ratios import accuracy
 
 LATER_SHARE = 0.2
 AREAS = 15
-# The published split is 90/5/5.
-PARTS = {"train": (0, 0.9), "dev": (0.9, 0.95), "test": (0.95, 1)}
-ENOUGH_TO_COMPARE = 100
+_OWN_CODES = ["neighborhood", "property_class"]
 
 
 def score_model(model: PriceModel, lesson: Lesson) -> Summary:
@@ -55,12 +52,9 @@ def validate_by_area(lesson: Lesson, method: str, seed: int) -> Summary:
     lesson = lesson.pictured() if takes_vectors else lesson
     sales = lesson.sales
     if sales["longitude"].count() > len(sales) / 2:
-        latitude = sales["latitude"].fillna(sales["latitude"].median()).to_numpy()
-        places = ground_metres(
-            sales["longitude"].fillna(sales["longitude"].median()).to_numpy(),
-            latitude,
-            latitude.mean(),
-        )
+        known = sales[["longitude", "latitude"]]
+        longitude, latitude = known.fillna(known.median()).to_numpy().T
+        places = ground_metres(longitude, latitude, latitude.mean())
         centres, _ = spread_bumps(places, FEWEST_SALES, AREAS)
         areas = vq(places, centres)[0] if len(centres) else np.zeros(len(sales), int)
     else:
@@ -78,13 +72,8 @@ def validate_by_area(lesson: Lesson, method: str, seed: int) -> Summary:
 def validate_elsewhere(lesson: Lesson, other: Lesson, method: str, seed: int) -> Summary:
     """Only what both jurisdictions record can travel: no location, and no market time."""
     unplaced = {"longitude": np.nan, "latitude": np.nan, "date": pd.NaT, "unbuilt": False}
-    names = [
-        n
-        for n in lesson.sales
-        if n in ("neighborhood", "property_class")
-        or n not in other.sales
-        or other.sales[n].isna().all()
-    ]
+    shared = other.sales.columns[other.sales.count() > 0].drop(_OWN_CODES, errors="ignore")
+    local = lesson.sales.columns.difference(shared)
     kinds = [
         kind
         for kind, own in lesson.vectors.items()
@@ -93,78 +82,11 @@ def validate_elsewhere(lesson: Lesson, other: Lesson, method: str, seed: int) ->
 
     def portable(given: Lesson) -> Lesson:
         built = given.where(~given.sales["unbuilt"])
-        blanks = {
-            name: built.sales[name].iloc[:0].reindex(built.sales.index)
-            for name in names
-            if name in built.sales
-        }
-        sales = built.sales.assign(**blanks | unplaced)
+        blanks = built.sales.filter(local).iloc[:0].reindex(built.sales.index)
+        sales = built.sales.assign(**dict(blanks) | unplaced)
         return Lesson(
             sales, {kind: built.vectors[kind] for kind in kinds}, lesson.encoders, lesson.left_out
         )
 
     model = train_price_model(portable(lesson), method, seed).model
     return score_model(model, portable(other)) | {"pictures_in_common": ", ".join(kinds) or "none"}
-
-
-def compare_models(lesson: Lesson, published: Lesson, seed: int) -> Summary:
-    """The paper's table. `published` has the same sales with the published encoder's vectors.
-
-    MSE is that of the standardised price, as in the paper.
-    """
-    keep = ~lesson.sales["unbuilt"].to_numpy()
-    pictured = (
-        ~np.isnan(next(iter(published.vectors.values()))[:, 0]) if published.vectors else ~keep
-    )
-    has_pictures = (keep & pictured).sum() >= ENOUGH_TO_COMPARE and bool(published.vectors)
-    keep = keep & pictured if has_pictures else keep
-    if keep.sum() < ENOUGH_TO_COMPARE:
-        raise NotEnoughDataError(f"Comparing models needs {ENOUGH_TO_COMPARE} sales.")
-    lesson, published = lesson.where(keep), published.where(keep)
-    prices, share = lesson.sales["price"].to_numpy(), random_share(lesson.sales["id"], seed + 1)
-    parts = {name: (share >= low) & (share < high) for name, (low, high) in PARTS.items()}
-    if min(rows.sum() for rows in parts.values()) < 2:
-        raise NotEnoughDataError("Too few parcels have sold to fill a 90/5/5 split.")
-
-    table, skipped = [], {}
-    for method, learner in LEARNERS.items():
-        try:
-            if learner.takes_vectors and not has_pictures:
-                raise NotEnoughDataError(f"It needs {ENOUGH_TO_COMPARE} sales with pictures.")
-            estimates = _estimates(
-                published if learner.takes_vectors else lesson, parts["train"], method, seed
-            )
-        except NotEnoughDataError as error:
-            skipped[method] = str(error)
-            continue
-        errors = {name: np.mean((estimates - prices)[rows] ** 2) for name, rows in parts.items()}
-        table.append(
-            {"model": method}
-            | {
-                f"{name}_r2": round(1 - errors[name] / max(prices[rows].var(), 1), 3)
-                for name, rows in parts.items()
-            }
-            | {
-                f"{name}_mse": round(errors[name] / max(prices[parts["train"]].var(), 1), 3)
-                for name in parts
-            }
-            | {"test_cod": round(cod((estimates / prices)[parts["test"]]), 2)}
-        )
-    return {
-        "sales": {name: int(rows.sum()) for name, rows in parts.items()},
-        "models": table,
-        "skipped": skipped,
-    }
-
-
-def _estimates(lesson: Lesson, training: np.ndarray, method: str, seed: int) -> np.ndarray:
-    learner = find_learner(method)
-    if learner.is_stacked:
-        trained = train_price_model(lesson.where(training), method, seed).model
-        _, inputs = trained.value(lesson.sales, lesson.vectors)
-        return np.exp(
-            trained.ensemble.predict(inputs.matrix, inputs.folds) + inputs.picture_effects
-        )
-    examples = to_examples(lesson.where(training), learner.takes_vectors)
-    ensemble = Ensemble.fit(method, examples, None, seed)
-    return np.exp(ensemble.predict(encode(examples.schema, lesson.sales, lesson.vectors)))

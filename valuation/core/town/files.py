@@ -1,6 +1,5 @@
 """Writes the town as the files that an office would have."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
 import geopandas
@@ -16,29 +15,13 @@ from valuation.core.town.orthophoto import write_orthophoto
 PHOTOGRAPHED_SHARE, LABELLED_SHARE = 0.75, 0.45
 
 
-@dataclass(frozen=True)
 class TownFiles:
-    folder: Path
-
-    @property
-    def roll(self) -> Path:
-        return self.folder / "generated_roll.gpkg"
-
-    @property
-    def sales(self) -> Path:
-        return self.folder / "generated_sales.csv"
-
-    @property
-    def orthophoto(self) -> Path:
-        return self.folder / "generated_orthophoto.tif"
-
-    @property
-    def photos(self) -> Path:
-        return self.folder / "generated_photos"
-
-    @property
-    def manifest(self) -> Path:
-        return self.folder / "generated_manifest.csv"
+    def __init__(self, folder: Path) -> None:
+        self.roll = folder / "generated_roll.gpkg"
+        self.sales = folder / "generated_sales.csv"
+        self.orthophoto = folder / "generated_orthophoto.tif"
+        self.photos = folder / "generated_photos"
+        self.manifest = folder / "generated_manifest.csv"
 
 
 def write_town(town: pd.DataFrame, folder: Path, seed: int, pictures: bool = True) -> TownFiles:

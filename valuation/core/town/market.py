@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+from parcels.core.roles import CONDITIONS
 from valuation.core.town.layout import lay_out
 
 ROLL_YEAR = 2025
@@ -42,9 +43,8 @@ def generate_town(count: int, seed: int) -> pd.DataFrame:
     neglect = (
         (ROLL_YEAR - town["year_built"] - 60) / 45 + by_block(0.5) + rng.logistic(0, 0.7, count)
     )
-    town["condition"] = pd.cut(neglect, [-np.inf, -0.7, 1.5, np.inf], labels=list("ABC")).astype(
-        "str"
-    )
+    grades = pd.cut(neglect, [-np.inf, -0.7, 1.5, np.inf], labels=CONDITIONS)
+    town["condition"] = grades.astype("str")
     # The roll knows of neither trees nor pools: only the orthophoto shows them.
     town["trees"] = rng.binomial(8, expit(by_block(0.7) + rng.normal(-0.5, 1.2, count)))
     town["pool"] = rng.random(count) < 0.15
@@ -66,10 +66,8 @@ def office_roll(town: pd.DataFrame, seed: int) -> pd.DataFrame:
     rng, count = np.random.default_rng([seed, 1]), len(town)
     percent_good = (100 * (1 - town["discount"] + rng.normal(0, 0.03, count))).clip(5, 100).round()
     cost = (town["cost_new"] * rng.lognormal(0, 0.08, count)).round(-2)
-    land, building = (
-        (town["land"] * rng.lognormal(0, 0.12, count)).round(-2),
-        (cost * percent_good / 100).round(-2),
-    )
+    land = (town["land"] * rng.lognormal(0, 0.12, count)).round(-2)
+    building = (cost * percent_good / 100).round(-2)
     facts = [
         "id",
         "address",
@@ -112,6 +110,5 @@ def recorded_sales(town: pd.DataFrame, seed: int) -> pd.DataFrame:
 
 
 def _discount(town: pd.DataFrame, year: int | np.ndarray) -> pd.Series:
-    return YEARLY_DISCOUNT * (year - town["year_built"]) + town["condition"].map(
-        CONDITION_DISCOUNTS
-    )
+    by_age = YEARLY_DISCOUNT * (year - town["year_built"])
+    return by_age + town["condition"].map(CONDITION_DISCOUNTS)
