@@ -1,31 +1,35 @@
 """Django settings. Everything an operator may change comes from the environment."""
 
 import os
-
-import dj_database_url
+from datetime import timedelta
 
 from parcelsight import api_settings, environment
 from parcelsight.database.cluster import Cluster
 from parcelsight.home import home_folder, secret_key
+from parcelsight.logs import logging_settings
 from parcelsight.wheel_libraries import library_through
 
 HOME = home_folder()
 SECRET_KEY = os.environ.get("PARCELSIGHT_SECRET_KEY") or secret_key(HOME)
 DEBUG = False
-ALLOWED_HOSTS = [
-    "localhost",
-    "127.0.0.1",
-    "[::1]",
-    *os.environ.get("PARCELSIGHT_HOSTS", "").replace(",", " ").split(),
-]
+
+TLS_HOSTS = environment.hosts("https")
+PLAIN_HOSTS = ["localhost", "127.0.0.1", "[::1]", *environment.hosts("http")]
+ALLOWED_HOSTS = [*PLAIN_HOSTS, *TLS_HOSTS]
+PROXIES = environment.proxies()
 CSRF_TRUSTED_ORIGINS = [f"https://{host}" for host in ALLOWED_HOSTS]
+# parcelsight.web.transport lifts these for the plain hosts.
+SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+SECURE_HSTS_SECONDS = 365 * 24 * 3600
+SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+# The largest upload, and the form around it.
+MAX_REQUEST_BYTES = 2 * 2**30 + 2**20
+DATA_UPLOAD_MAX_NUMBER_FILES = 500
 
 DATABASE_URL = os.environ.get("DATABASE_URL", "")
 DATABASES = {
     "default": {
-        **(
-            dj_database_url.parse(DATABASE_URL) if DATABASE_URL else Cluster(HOME).django_settings()
-        ),
+        **(environment.database(DATABASE_URL) if DATABASE_URL else Cluster(HOME).django_settings()),
         "ENGINE": "parcelsight.database",
         "CONN_MAX_AGE": 600,
         "CONN_HEALTH_CHECKS": True,
@@ -49,14 +53,20 @@ INSTALLED_APPS = [
     "django.contrib.postgres",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
+    "axes",
     "django_filters",
     "drf_spectacular",
     "drf_spectacular_sidecar",
     "rest_framework",
 ]
 MIDDLEWARE = [
+    "parcelsight.web.probes.probes",
+    "parcelsight.web.request_log.request_log",
+    "parcelsight.web.policy.content_policy",
     "parcelsight.api.middleware.api_answers",
+    "parcelsight.web.transport.forwarded",
     "django.middleware.security.SecurityMiddleware",
+    "parcelsight.web.transport.plain_again",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -64,8 +74,12 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "parcelsight.web.bodies.bounded_bodies",
+    "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "parcelsight.urls"
+# What `serve` loads before its first request.
+WARM_UP = "valuation.services.warming"
 LOGIN_URL = "admin:login"
 LOGIN_REDIRECT_URL = "/"
 TEMPLATES = [
@@ -98,6 +112,19 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
+AUTHENTICATION_BACKENDS = [
+    "parcelsight.web.logins.LimitedAttempts",
+    "django.contrib.auth.backends.ModelBackend",
+]
+# A lock holds one name at one address, and further tries do not prolong it, so that a stranger
+# can shut out neither an office nor a user elsewhere.
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+AXES_LOCKOUT_TEMPLATE = "429.html"
+AXES_RESET_ON_SUCCESS = AXES_ENABLE_RETRY_AFTER_HEADER = AXES_DISABLE_ACCESS_LOG = True
+AXES_ENABLE_ADMIN = False
 TIME_ZONE = "UTC"
 USE_I18N = False
 FORMAT_MODULE_PATH = "parcelsight.formats"
@@ -114,7 +141,6 @@ STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
 # No URL serves this folder: pictures go through a view that checks rights.
 MEDIA_ROOT = HOME / "files"
-DATA_UPLOAD_MAX_NUMBER_FILES = 500
 STORAGES = {
     "default": environment.storage(),
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
@@ -122,9 +148,4 @@ STORAGES = {
 
 REST_FRAMEWORK = api_settings.REST_FRAMEWORK
 SPECTACULAR_SETTINGS = api_settings.SPECTACULAR_SETTINGS
-LOGGING = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "level": "ERROR"}},
-    "loggers": {"django": {"handlers": ["stderr"]}},
-}
+LOGGING = logging_settings(HOME)

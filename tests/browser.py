@@ -6,6 +6,9 @@ from playwright.sync_api import Error, sync_playwright
 
 from tests.programs import skip_unless_in_ci
 
+REPORT_VIOLATIONS = """document.addEventListener("securitypolicyviolation", (event) =>
+    reportFault(`${event.documentURI}: ${event.effectiveDirective} blocked ${event.blockedURI}`))"""
+
 
 def system_chromium():
     return next(
@@ -15,7 +18,7 @@ def system_chromium():
 
 @contextmanager
 def watched_page(origin):
-    """A page that fails the test on any script error or any request to another host."""
+    """A page that fails the test on a script error, a breach of policy or a foreign request."""
     with sync_playwright() as playwright:
         try:
             browser = playwright.chromium.launch(
@@ -24,6 +27,8 @@ def watched_page(origin):
         except Error as error:
             skip_unless_in_ci(f"Chromium does not start: {error.message.splitlines()[0]}")
         page, faults = browser.new_page(viewport={"width": 1280, "height": 800}), []
+        page.expose_function("reportFault", lambda fault: faults.append(fault))
+        page.add_init_script(REPORT_VIOLATIONS)
         page.on("pageerror", lambda error: faults.append(str(error)))
         page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
         page.on("console", lambda message: message.type == "error" and faults.append(message.text))

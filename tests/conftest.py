@@ -5,7 +5,7 @@ from pathlib import Path
 import hypothesis
 import pytest
 from django.conf import settings
-from django.db import transaction
+from django.db import connection, transaction
 
 from parcelsight.database.cluster import Cluster
 
@@ -20,6 +20,17 @@ hypothesis.settings.load_profile("seeded")
 def pytest_unconfigure():
     Cluster(settings.HOME).stop()
     shutil.rmtree(settings.HOME)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def flush_past_the_guards():
+    """Tests that commit are cleaned up by TRUNCATE, which the product's triggers refuse."""
+    operations = type(connection.ops)
+    flush = operations.execute_sql_flush
+    unguarded = ["SET LOCAL session_replication_role = replica"]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(operations, "execute_sql_flush", lambda ops, sql: flush(ops, unguarded + sql))
+        yield
 
 
 @pytest.fixture(scope="session")
