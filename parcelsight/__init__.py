@@ -1,1 +1,3 @@
 """Settings, the embedded database and what all commands share."""
+
+__version__ = "0.3.0"

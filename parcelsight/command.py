@@ -3,15 +3,15 @@
 import json
 import sys
 from argparse import ArgumentTypeError
+from contextlib import nullcontext
 from datetime import date
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandParser
 from django.core.serializers.json import DjangoJSONEncoder
-from django.db import OperationalError
 
-from parcelsight.database.schema import bring_up_database
-from parcelsight.errors import InputError, SetupError
+from parcelsight.database.schema import using_database
+from parcelsight.failures import plain_failures
 from parcelsight.progress import showing_progress
 from parcelsight.summary import Summary, print_summary
 
@@ -19,6 +19,7 @@ from parcelsight.summary import Summary, print_summary
 class ParcelsightCommand(BaseCommand):
     """Subclasses import their services inside `run`, so that `--help` answers at once."""
 
+    works_alone = False
     requires_system_checks: list[str] = []
     suppressed_base_arguments = {
         "--version",
@@ -39,15 +40,9 @@ class ParcelsightCommand(BaseCommand):
         return parser
 
     def handle(self, *args: Any, **options: Any) -> None:
-        try:
-            with showing_progress():
-                if self.needs_database(options):
-                    bring_up_database()
-                summary = self.run(**options)
-        except OperationalError as error:
-            raise SetupError(f"The database failed: {' '.join(str(error).split())}") from error
-        except OSError as error:
-            raise InputError(str(error)) from error
+        database = using_database(self.works_alone) if self.needs_database(options) else None
+        with plain_failures(), showing_progress(), database or nullcontext():
+            summary = self.run(**options)
         if options["json"]:
             self.stdout.write(json.dumps(summary, cls=DjangoJSONEncoder, allow_nan=False))
         else:

@@ -15,3 +15,8 @@ class NotEnoughDataError(ParcelsightError):
 
 class SetupError(ParcelsightError):
     """The database, the home folder or pretrained weights are out of reach."""
+
+
+def one_line(cause: object) -> str:
+    """Another program's words, to be quoted within a sentence."""
+    return " ".join(str(cause).split()).rstrip(".")

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
+from pathlib import PurePosixPath
 from typing import Any, TypeVar
 
 import numpy as np
@@ -9,7 +10,8 @@ import pandas as pd
 from django.template.loader import render_to_string
 
 from parcels.models import Jurisdiction, TrainedModel
-from parcelsight.model_file import dump_model, load_model
+from parcelsight.errors import SetupError
+from parcelsight.model_file import MODEL_FORMAT, dump_model_file, load_model_file
 from parcelsight.storage import read_stored, save_once, stored_path
 from parcelsight.summary import Summary, sections
 
@@ -32,7 +34,8 @@ def store_model(
     jurisdiction = record.jurisdiction
     summary = {"jurisdiction": jurisdiction.slug, **summary, "seed": record.seed}
     title = str(record._meta.verbose_name).capitalize()
-    record.file.name = _save(jurisdiction, "models", "msgpack", dump_model(model))
+    record.file.name = _save(jurisdiction, "models", "msgpack", dump_model_file(model))
+    record.format_version = MODEL_FORMAT
     record.report.name = write_report(jurisdiction, title, summary, figures)
     record.save()
     return {**summary, "model_id": record.pk, "report": stored_path(record.report.name)}
@@ -54,10 +57,21 @@ def write_report(
 
 
 def open_model(record: TrainedModel, kind: type[Loaded]) -> Loaded:
-    return load_model(read_stored(str(record.file.name), "Train the model again."), kind)
+    name = str(record.file.name)
+    data = read_stored(name, "Restore a backup, or train the model again.")
+    if PurePosixPath(name).stem != _stem(data):
+        raise SetupError(
+            f"The stored file {name} is damaged. Restore a backup, or delete the file and train "
+            "the model again."
+        )
+    return load_model_file(data, kind, name)
 
 
 def _save(jurisdiction: Jurisdiction, folder: str, extension: str, data: bytes) -> str:
-    name = f"{folder}/{jurisdiction.slug}/{hashlib.sha256(data).hexdigest()[:20]}.{extension}"
+    name = f"{folder}/{jurisdiction.slug}/{_stem(data)}.{extension}"
     save_once(name, data)
     return name
+
+
+def _stem(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:20]

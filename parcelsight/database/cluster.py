@@ -1,19 +1,24 @@
 """The private PostgreSQL cluster that serves when DATABASE_URL is not set."""
 
+import fcntl
 import hashlib
 import os
 import pwd
 import shutil
-import subprocess
+import socket
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import psycopg
 from filelock import FileLock
 
-from parcelsight.database.binaries import postgres_programs
-from parcelsight.errors import SetupError
+from parcelsight.database.binaries import POSTGRES_MAJOR
+from parcelsight.database.programs import LOG, run_program, server_account
+from parcelsight.errors import SetupError, one_line
 
 NAME = "parcelsight"
 PORT = 5432
@@ -28,6 +33,8 @@ SERVER_SETTINGS = {
     "max_wal_size": "4GB",
     "random_page_cost": 1.1,
     "jit": "off",
+    # A killed command's statement would otherwise run on, and keep its locks.
+    "client_connection_check_interval": "1s",
 }
 
 
@@ -44,103 +51,134 @@ class Cluster:
         # Socket paths are limited to about 100 bytes, which a deep home would exceed.
         return Path("/tmp") / f"parcelsight-{hashlib.sha256(bytes(self.home)).hexdigest()[:16]}"
 
+    @property
+    def _socket(self) -> Path:
+        return self.sockets / f".s.PGSQL.{PORT}"
+
+    @property
+    def _process_file(self) -> Path:
+        return self.data / "postmaster.pid"
+
     def django_settings(self) -> dict[str, str | int]:
         return {"NAME": NAME, "USER": NAME, "HOST": str(self.sockets), "PORT": PORT}
 
     def is_running(self) -> bool:
-        return self.data.exists() and self._run("pg_ctl", "status", check=False) == 0
+        with self._lock():
+            return self._is_alive()
 
     def start(self) -> None:
         """Creates and starts the cluster as needed. Any number of processes may call at once."""
         with self._lock():
-            if not self.data.exists():
-                self._create()
-            if self._wait_while_starting():
-                return
-            self._make_socket_folder()
-            owner = pwd.getpwuid(os.geteuid()).pw_name
-            (self.data / "pg_ident.conf").write_text(f'owner "{owner}" {NAME}\n')
-            options = {**SERVER_SETTINGS, "unix_socket_directories": self.sockets}
-            flags = " ".join(f"-c {name}={value}" for name, value in options.items())
-            self._run("pg_ctl", "start", "-l", "server.log", f"-t{START_SECONDS}", "-o", flags)
+            for _ in _attempts():
+                if not (refusal := self._refusal()):
+                    return
+                with self._claim() as claim:
+                    if claim is not None:
+                        self._start(claim)
+                        return
+                if self._has_lost_its_socket():
+                    run_program(self.data, "pg_ctl", "stop", "--mode=fast", "-t10", check=False)
+        raise SetupError(f"The embedded database does not answer: {refusal}.")
 
     def stop(self) -> None:
         with self._lock():
-            if self.is_running():
-                self._run("pg_ctl", "stop", "--mode=fast")
-                shutil.rmtree(self.sockets, ignore_errors=True)
+            for _ in _attempts():
+                if not self._is_alive():
+                    shutil.rmtree(self.sockets, ignore_errors=True)
+                    return
+                if self._listens() or self._has_lost_its_socket():
+                    run_program(self.data, "pg_ctl", "stop", "--mode=fast", check=False)
+        raise SetupError(f"The embedded database does not stop. See {self.data / LOG}.")
 
     def check_socket_folder(self) -> None:
         """Refuses a folder that someone else put in /tmp to pose as the server."""
-        if os.path.lexists(self.sockets) and self.sockets.lstat().st_uid != self._account().pw_uid:
+        if os.path.lexists(self.sockets) and self.sockets.lstat().st_uid != server_account().pw_uid:
             raise SetupError(f"{self.sockets} belongs to another user. Have it removed.")
 
     def _lock(self) -> FileLock:
         return FileLock(self.home / "postgres.lock")
 
-    def _account(self) -> pwd.struct_passwd:
-        """PostgreSQL refuses to run as root."""
-        return pwd.getpwnam("nobody") if os.geteuid() == 0 else pwd.getpwuid(os.geteuid())
+    @contextmanager
+    def _claim(self) -> Iterator[int | None]:
+        """A locked file for PostgreSQL's programs to inherit, or None while any of them lives.
+
+        Process ids cannot tell that: they are reused after a reboot, and a killed server's
+        children outlive it for a while.
+        """
+        with (self.home / "postgres.alive").open("a") as file:
+            try:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                yield None
+            else:
+                # A server that an earlier release started holds no lock.
+                yield None if self._listens() else file.fileno()
+
+    def _is_alive(self) -> bool:
+        with self._claim() as claim:
+            return claim is None
+
+    def _listens(self) -> bool:
+        with socket.socket(socket.AF_UNIX) as probe:
+            return probe.connect_ex(str(self._socket)) == 0
+
+    def _has_lost_its_socket(self) -> bool:
+        """A cleaner of /tmp may take it from a server that is ready."""
+        try:
+            return "ready" in self._process_file.read_text().split() and not self._socket.exists()
+        except FileNotFoundError:
+            return False
+
+    def _refusal(self) -> str | None:
+        try:
+            psycopg.connect(host=str(self.sockets), port=PORT, user=NAME, dbname=NAME).close()
+        except psycopg.OperationalError as error:
+            return one_line(error)
+        return None
 
     def _make_private_folder(self, folder: Path) -> None:
         folder.mkdir(mode=0o700)
-        os.chown(folder, self._account().pw_uid, -1)
+        os.chown(folder, server_account().pw_uid, -1)
 
-    def _make_socket_folder(self) -> None:
+    def _start(self, claim: int) -> None:
+        if not self.data.exists():
+            self._create(claim)
+        self._check_major_version()
+        self._process_file.unlink(missing_ok=True)
         self.check_socket_folder()
-        if not self.sockets.exists():
-            self._make_private_folder(self.sockets)
+        shutil.rmtree(self.sockets, ignore_errors=True)
+        self._make_private_folder(self.sockets)
+        owner = pwd.getpwuid(os.geteuid()).pw_name
+        (self.data / "pg_ident.conf").write_text(f'owner "{owner}" {NAME}\n')
+        options = {**SERVER_SETTINGS, "unix_socket_directories": self.sockets}
+        flags = " ".join(f"-c {name}={value}" for name, value in options.items())
+        run_program(
+            self.data, "pg_ctl", "start", "-l", LOG, f"-t{START_SECONDS}", "-o", flags, claim=claim
+        )
 
-    def _create(self) -> None:
+    def _create(self, claim: int) -> None:
         draft = self.home / "postgres.new"
         shutil.rmtree(draft, ignore_errors=True)
         self._make_private_folder(draft)
+        run = partial(run_program, draft, claim=claim)
         locale = ["--encoding=UTF8", "--no-locale", "--locale-provider=builtin"]
-        self._run("initdb", "-U", NAME, *locale, "--builtin-locale=C.UTF-8", data=draft)
-        self._run("postgres", "--single", "postgres", data=draft, sql=f"CREATE DATABASE {NAME}")
+        run("initdb", "-U", NAME, *locale, "--builtin-locale=C.UTF-8")
+        run("postgres", "--single", "-cexit_on_error=on", "postgres", sql=f"CREATE DATABASE {NAME}")
         (draft / "pg_hba.conf").write_text("local all all peer map=owner\n")
         draft.rename(self.data)
 
-    def _wait_while_starting(self) -> bool:
-        """Whether a server that is already up, or on its way up or down, ends up answering."""
-        deadline = time.monotonic() + START_SECONDS
-        while self.is_running():
-            if not (self.sockets / f".s.PGSQL.{PORT}").exists():
-                # A cleaner of /tmp took the socket, or the server's process id was reused.
-                self._run("pg_ctl", "stop", "--mode=fast", "-t10", check=False)
-                return False
-            try:
-                psycopg.connect(host=str(self.sockets), port=PORT, user=NAME, dbname=NAME).close()
-                return True
-            except psycopg.OperationalError as error:
-                if time.monotonic() > deadline:
-                    raise SetupError(f"The embedded database does not answer: {error}") from error
-                time.sleep(0.2)
-        return False
-
-    def _run(
-        self, program: str, *args: str, data: Path | None = None, sql: str = "", check: bool = True
-    ) -> int:
-        data = data or self.data
-        account, as_root = self._account(), os.geteuid() == 0
-        # The unprivileged account may be barred from the home's parents, such as /root.
-        # It starts inside the data folder, which this link reaches without passing them.
-        own_folder = Path("/proc/self/cwd")
-        seen_as = own_folder if as_root and own_folder.exists() else data
-        result = subprocess.run(
-            [postgres_programs() / program, *args],
-            cwd=data,
-            env={"PGDATA": str(seen_as), "PATH": os.defpath, "LC_ALL": "C", "TZ": "UTC"},
-            user=account.pw_uid if as_root else None,
-            group=account.pw_gid if as_root else None,
-            extra_groups=[] if as_root else None,
-            input=sql,
-            capture_output=True,
-            text=True,
-        )
-        if check and result.returncode:
+    def _check_major_version(self) -> None:
+        found = (self.data / "PG_VERSION").read_text().strip()
+        if found != str(POSTGRES_MAJOR):
             raise SetupError(
-                f"The embedded database's {program} failed: {result.stderr.strip()} "
-                f"See {data / 'server.log'}."
+                f"{self.data} belongs to PostgreSQL {found}, and this release of Parcelsight runs "
+                f"{POSTGRES_MAJOR}. Run backup with the release that made it, move that folder "
+                "aside, and run restore with this one."
             )
-        return result.returncode
+
+
+def _attempts() -> Iterator[None]:
+    deadline = time.monotonic() + START_SECONDS
+    while time.monotonic() < deadline:
+        yield
+        time.sleep(0.05)

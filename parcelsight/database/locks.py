@@ -1,26 +1,32 @@
 """Locks held by the database, so that they end with the process that took them."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
-from django.db import connection, transaction
+from django.db import Error, connection, transaction
 
 
 @contextmanager
-def session_lock(name: str) -> Iterator[None]:
-    """Makes other holders of the same name wait, across several transactions."""
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_lock(hashtext(%s))", [name])
-        try:
-            yield
-        finally:
-            cursor.execute("SELECT pg_advisory_unlock(hashtext(%s))", [name])
+def session_lock(name: str, shared: bool = False) -> Iterator[None]:
+    """Makes other holders of the same name wait, across transactions, unless both share it."""
+    mode = "_shared" if shared else ""
+    _call(f"pg_advisory_lock{mode}", name)
+    try:
+        yield
+    finally:
+        # A lost connection has freed the lock, and must not hide the error that came first.
+        with suppress(Error):
+            _call(f"pg_advisory_unlock{mode}", name)
 
 
 @contextmanager
 def exclusive_transaction(name: str) -> Iterator[None]:
     """One transaction, which waits for any other of the same name."""
     with transaction.atomic():
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT pg_advisory_xact_lock(hashtext(%s))", [name])
+        _call("pg_advisory_xact_lock", name)
         yield
+
+
+def _call(function: str, name: str) -> None:
+    with connection.cursor() as cursor:
+        cursor.execute(f"SELECT {function}(hashtext(%s))", [name])

@@ -25,6 +25,7 @@ from django.utils import timezone
 from parcels.models import Topic
 from parcels.services.audit import record
 from parcelsight.errors import InputError, ParcelsightError
+from parcelsight.failures import plain_failures
 from parcelsight.progress import Stage, reporting_to, stage
 from parcelsight.summary import Summary
 from valuation.models import Job
@@ -68,10 +69,10 @@ def run_job_here(*, job: Job, work: Work) -> Summary:
 
 def work_on(*, job: Job, work: Work) -> Summary:
     try:
-        with reporting_to(lambda stages: _write_stages(job, stages)):
+        with plain_failures(), reporting_to(lambda stages: _write_stages(job, stages)):
             summary = work(job)
     except Exception as error:
-        is_plain = isinstance(error, ParcelsightError | OSError)
+        is_plain = isinstance(error, ParcelsightError)
         _fail(job, str(error) if is_plain else f"{error!r}. See {_file(job, 'log')}.")
         raise
     stored = json.loads(json.dumps(summary, default=str))
