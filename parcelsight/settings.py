@@ -3,7 +3,7 @@
 import os
 from datetime import timedelta
 
-from parcelsight import api_settings, environment
+from parcelsight import __version__, api_settings, environment
 from parcelsight.database.cluster import Cluster
 from parcelsight.home import home_folder, secret_key
 from parcelsight.logs import logging_settings
@@ -133,6 +133,8 @@ CACHES = {
     "results": {
         "BACKEND": "django.core.cache.backends.filebased.FileBasedCache",
         "LOCATION": HOME / "results",
+        # They are pickled, so another release must not find them.
+        "KEY_PREFIX": __version__,
         "TIMEOUT": None,
     },
 }
