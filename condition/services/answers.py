@@ -16,11 +16,12 @@ NO_BUILDING = "X"
 
 
 def grade_counts(jurisdiction: Jurisdiction) -> dict[str, int]:
-    return Photo.objects.filter(parcel__jurisdiction=jurisdiction).aggregate(
-        photos=Count("pk"),
-        **{letter: Count("pk", filter=Q(grade=letter)) for letter in CONDITIONS},
-        **{NO_BUILDING: Count("dismissal", filter=Q(grade=""))},
-    )
+    """Only answered photos are counted, as they are few among a county's."""
+    photos = Photo.objects.filter(parcel__jurisdiction=jurisdiction)
+    graded = photos.filter(grade__in=CONDITIONS).values_list("grade").annotate(Count("pk"))
+    dismissed = photos.filter(grade="", dismissal__isnull=False).count()
+    counts = dict.fromkeys(CONDITIONS, 0) | dict(graded) | {NO_BUILDING: dismissed}
+    return counts | {"has_photos": photos.exists()}
 
 
 @transaction.atomic

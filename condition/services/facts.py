@@ -9,6 +9,7 @@ from parcels.models import Jurisdiction, SaleListing
 from parcels.services.frames import load_parcels
 from parcels.services.grades import stored_scale
 from parcelsight.database.frames import read_frame
+from parcelsight.database.keys import key_list
 
 
 def parcel_facts(jurisdiction: Jurisdiction, keys: list[int]) -> pd.DataFrame:
@@ -16,7 +17,7 @@ def parcel_facts(jurisdiction: Jurisdiction, keys: list[int]) -> pd.DataFrame:
     parcels = load_parcels(jurisdiction, keys).set_index("parcel")
     values = parcels["total_value"].where(parcels["total_value"] > 0)
     if values.isna().all():
-        sold = SaleListing.objects.filter(parcel__in=keys, sale__valid=True)
+        sold = SaleListing.objects.filter(parcel__in=key_list(keys), sale__valid=True)
         prices = read_frame(sold.values("parcel").annotate(most=Max("price")), "parcel", "most")
         values = prices.set_index("parcel")["most"].astype("float64")
     recorded = conditions(parcels["grade"], stored_scale(jurisdiction))["condition"]

@@ -11,6 +11,7 @@ from imagery.models import Kind, Photo
 from imagery.services.encoding import has_vector_of
 from parcels.models import Jurisdiction
 from parcelsight.database.frames import read_frame
+from parcelsight.database.keys import key_list
 
 # Pictures are named by hashes, so the first in that order are a random sample.
 MOST_CANDIDATES, MOST_GRADED = 2000, 2000
@@ -41,7 +42,7 @@ def next_photos(jurisdiction: Jurisdiction, passed: list[int]) -> tuple[list[Pho
 
 def _encoded(keys: list[int]) -> tuple[str, list[int]]:
     """The version that has vectors of most of these photos, and the photos that it has."""
-    photos = Photo.objects.filter(pk__in=keys).values_list("pk", flat=True)
+    photos = Photo.objects.filter(pk__in=key_list(keys)).values_list("pk", flat=True)
     found = {
         encoder.version: list(photos.filter(has_vector_of(encoder, "picture")))
         for encoder in variants_of(DEFAULT_ENCODERS[Kind.PHOTO])
@@ -51,7 +52,7 @@ def _encoded(keys: list[int]) -> tuple[str, list[int]]:
 
 def _informative(keys: list[int], version: str) -> list[int]:
     photos: QuerySet[Photo] = Photo.objects.filter(
-        pk__in=keys, picture__vectors__encoder_version=version
+        pk__in=key_list(keys), picture__vectors__encoder_version=version
     )
     fields = ["id", "parcel", "picture", "grade", "picture__vectors__values"]
     shown = read_frame(photos.order_by("picture", "pk"), *fields)

@@ -17,6 +17,7 @@ from imagery.services.photos import load_photos, photo_reader
 from imagery.services.vectors import has_pictures
 from parcels.core.roles import CONDITIONS
 from parcels.models import Jurisdiction
+from parcels.services.jurisdictions import writing
 from parcels.services.trained import input_digest, store_model
 from parcelsight.errors import InputError, NotEnoughDataError
 from parcelsight.summary import Summary
@@ -82,9 +83,13 @@ def _train_on_photos(
         **checks,
         "aerial": verdict,
     }
-    stored = store_model(record, graded.model, summary, figures)
+    readings = shown[["parcel", "picture"]].join(graded.readings)
+    # A model that is kept must have the readings on which it was scored.
+    with writing(jurisdiction.slug):
+        stored = store_model(record, graded.model, summary, figures)
+        if record.grades_photos:
+            store_readings(record=record, readings=readings)
     if record.grades_photos:
-        store_readings(record=record, readings=shown[["parcel", "picture"]].join(graded.readings))
         read_new_photos(record=record)
     return stored
 

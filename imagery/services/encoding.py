@@ -20,6 +20,7 @@ from parcelsight.summary import Summary
 
 # A source that is fetched again may no longer cover a few parcels.
 MOST_STRANDED = 0.05
+_IN_USE = Q(parcel__retirement="")
 
 
 def encode_missing(
@@ -31,14 +32,15 @@ def encode_missing(
     scheduler: str | None = None,
     among: Q | None = None,
 ) -> Summary:
-    encoder, views = find_encoder(name), current_views(jurisdiction, kind, parcels)
-    views = views.filter(among) if among else views
+    encoder, among = find_encoder(name), among or Q()
+    views = current_views(jurisdiction, kind, parcels).filter(among)
     unencoded = pictures_of(views.exclude(has_vector_of(encoder, "picture")))
     lacking = dict(unencoded.values_list("is_kept").annotate(Count("pk")))
     pictures = views.aggregate(count=Count("picture", distinct=True))["count"]
     summary: Summary = {"encoded": 0, "reused": pictures - sum(lacking.values())}
     if kind == Kind.AERIAL:
-        summary["without_file"] = (False in lacking and _count_stranded(views, name)) or None
+        chips = current_views(jurisdiction, kind).filter(among)
+        summary["without_file"] = (False in lacking and _count_stranded(views, chips, name)) or None
     if not (count := lacking.get(True)):
         return summary
     _fetch_tuned_weights(encoder.checkpoint)
@@ -72,18 +74,24 @@ def _fetch_tuned_weights(checkpoint: Checkpoint) -> None:
             stored_path(f"{checkpoint.place}/{file}")
 
 
-def _count_stranded(views: QuerySet[Tile], name: str) -> int:
-    """Chips that have neither a file nor this encoder's vector, nor another in their place."""
+def _count_stranded(asked: QuerySet[Tile], every: QuerySet[Tile], name: str) -> int:
+    """Of the asked chips. It is an error if they are many, and the jurisdiction's too."""
+    count = _stranded(asked, name).count()
+    if count > MOST_STRANDED * asked.filter(_IN_USE).count():
+        in_all = _stranded(every, name).count()
+        if in_all > MOST_STRANDED * every.filter(_IN_USE).count():
+            raise InputError(
+                f"{in_all:,} chips were fetched with --vectors-only, so there are no files for "
+                f"{name} to encode. Repeat that fetch_tiles command with --encoder {name}, or keep "
+                "to the encoder that it used."
+            )
+    return count
+
+
+def _stranded(chips: QuerySet[Tile], name: str) -> QuerySet[Tile]:
+    """Those that have neither a file nor this encoder's vector, nor another in their place."""
     usable = Q(picture__is_kept=True) | has_vector_of(find_encoder(name), "picture")
-    tiles = views.filter(parcel__retirement="")
     others = Tile.objects.filter(
         usable, parcel=OuterRef("parcel"), ground_metres=OuterRef("ground_metres")
     )
-    count = tiles.filter(~usable, ~Exists(others), picture__is_kept=False).count()
-    if count and count > MOST_STRANDED * tiles.count():
-        raise InputError(
-            f"{count:,} chips were fetched with --vectors-only, so there are no files for {name} "
-            f"to encode. Repeat that fetch_tiles command with --encoder {name}, or keep to the "
-            "encoder that it used."
-        )
-    return count
+    return chips.filter(_IN_USE, ~usable, ~Exists(others), picture__is_kept=False)

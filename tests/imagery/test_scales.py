@@ -101,3 +101,16 @@ def test_a_new_scale_without_files_does_not_stop_a_model_that_ignores_it(street,
     pinned = pinned_encoder(Jurisdiction.objects.get(), "aerial", SMALL_ENCODER)
     run("fetch_tiles", sheet, "--scale=roof", "--vectors-only", "--encoder", OTHER_ENCODER)
     assert np.isfinite(rows(pinned, "p0")).all()
+
+
+def test_a_rare_chip_without_a_file_does_not_stop_the_parcel_that_has_it(
+    street, sheet, monkeypatch
+):
+    monkeypatch.setattr("imagery.services.encoding.MOST_STRANDED", 0.2)
+    run("fetch_tiles", sheet)
+    town, chip = Jurisdiction.objects.get(), Tile.objects.get(parcel__account="p0")
+    Picture.objects.filter(pk=chip.picture_id).update(is_kept=False)
+    assert load_pictures(town, "aerial", SMALL_ENCODER, [chip.parcel_id]) is None
+    Picture.objects.update(is_kept=False)
+    with pytest.raises(InputError, match="6 chips were fetched with --vectors-only"):
+        load_pictures(town, "aerial", SMALL_ENCODER, [chip.parcel_id])

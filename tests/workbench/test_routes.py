@@ -66,7 +66,9 @@ def elm(module_db, tmp_path_factory):
     elm = Jurisdiction.objects.get(slug="elm")
     priced = PriceModelRecord.objects.values().get()
     Reading.objects.create(
-        model=ConditionModelRecord.objects.create(**priced, standing="unused"),
+        model=ConditionModelRecord.objects.create(
+            **priced | {"method": "patch-convnet"}, standing="unused"
+        ),
         photo=Photo.objects.get(),
         patches=[[0, 0, 1, 1, 0, 0, 1]],
         **dict.fromkeys(["support_a", "support_b", "support_c", "score"], 0.3),

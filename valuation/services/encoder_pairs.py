@@ -8,6 +8,7 @@ import pandas as pd
 from parcels.core.folds import random_share
 from parcels.models import Jurisdiction
 from parcelsight.database.frames import read_frame
+from parcelsight.database.keys import key_list
 
 # Joins the two names.
 PAIR = " | "
@@ -15,7 +16,7 @@ PAIR = " | "
 
 def halves_of(jurisdiction: Jurisdiction, parcels: pd.Series) -> np.ndarray:
     named = read_frame(
-        jurisdiction.parcels.filter(pk__in=parcels.dropna().tolist()), "id", "account"
+        jurisdiction.parcels.filter(pk__in=key_list(parcels.dropna().astype(int))), "id", "account"
     )
     halves = pd.Series(random_share(named["account"], seed=1) < 0.5, named["id"].to_numpy())
     return halves.reindex(parcels, fill_value=False).to_numpy(int)

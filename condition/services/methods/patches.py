@@ -40,7 +40,7 @@ class PatchMethod:
         read = photo_reader(record.jurisdiction, shown)
         graded = train_patch_convnet(shown, read, settings, folder, record.seed, checkpoint)
         for outdated in set(checkpoint.parent.glob("*")) - {checkpoint}:
-            outdated.unlink()
+            outdated.unlink(missing_ok=True)
         return graded
 
     def read(self, record: ConditionModelRecord, unread: pd.DataFrame) -> Iterator[pd.DataFrame]:
