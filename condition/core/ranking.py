@@ -8,7 +8,7 @@ import pandas as pd
 from parcels.core.roles import CONDITIONS
 from parcels.core.scale import Scale, conditions
 
-_STEPS = {letter: float(step) for step, letter in enumerate(CONDITIONS)}
+STEP_OF = {letter: float(step) for step, letter in enumerate(CONDITIONS)}
 
 
 def rank_conditions(parcels: pd.DataFrame, scale: Scale, calibrated: bool) -> pd.DataFrame:
@@ -48,7 +48,7 @@ def _first_offer(ranks: list[tuple[str, pd.Series, Any]], recorded: pd.DataFrame
             sources.mask(taken, source),
             scores.mask(taken, score),
         )
-    step = letters.map(_STEPS).astype("float64")
+    step = letters.map(STEP_OF).astype("float64")
     # Within a letter, the office's finer grade or the model's doubt tells more.
     finer = recorded["wear"].where(recorded["condition"] == letters)
     doubt = (0.5 + 2 * scores).clip(step, step + 0.99)
