@@ -20,6 +20,8 @@ BATCH = 20_000
 
 def find_scenes(digests: pd.Series, fingerprints: pd.Series) -> pd.Series:
     """For each picture, the lowest digest among it and its copies."""
+    if digests.empty:
+        return digests
     codes, distinct = pd.factorize(digests, sort=True)
     rows = np.unique(codes, return_index=True)[1]
     cells = np.frombuffer(b"".join(fingerprints.iloc[rows]), "uint8").reshape(len(rows), -1)

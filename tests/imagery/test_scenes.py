@@ -40,3 +40,7 @@ def test_featureless_photos_are_not_copies_of_each_other():
     dark = [saved(Image.new("RGB", (40, side), "black")) for side in (30, 50)]
     assert scenes_of([*dark, dark[0]]).tolist() == [*map(digest_of, [*dark, dark[0]])]
     assert scenes_of(dark[:1]).tolist() == [digest_of(dark[0])]
+
+
+def test_no_photos_have_no_scenes():
+    assert scenes_of([]).empty
