@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from itertools import islice
 from typing import TypeVar
 
@@ -23,6 +24,13 @@ def side_by_side(work: Callable[[Task], Result], tasks: Iterable[Task]) -> Itera
             yield from pool.map(work, tasks)
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def meanwhile(work: Callable[[Task], Result], task: Task) -> Iterator[Future[Result]]:
+    """Computes on another core while this thread waits for the database."""
+    with ThreadPoolExecutor(1) as pool:
+        yield pool.submit(work, task)
 
 
 def batched(items: Iterable[Task], size: int) -> Iterator[list[Task]]:

@@ -12,7 +12,7 @@ import django
 import numpy as np
 import pandas as pd
 
-LENGTH, OTHER_FACTORS, BATCH, CHIP_METRES = 384, 14, 100_000, 40
+LENGTH, OTHER_FACTORS, BATCH, CHIP_METRES = 768, 14, 100_000, 40
 
 
 def store_stand_ins(seen: pd.DataFrame) -> None:

@@ -29,7 +29,8 @@ def aerial_grades(record: ConditionModelRecord | None, parcels: pd.DataFrame) ->
     """`aerial_condition` and `aerial_score` for rows that have a `parcel` and a `year_built`."""
     if record and (encoder := record.settings.get("aerial_encoder")) and len(parcels):
         grader = open_model(record, ConditionModel).aerial
-        if grader and (chips := load_pictures(record.jurisdiction, Kind.AERIAL, encoder)):
+        keys = parcels["parcel"].dropna().unique().tolist()
+        if grader and (chips := load_pictures(record.jurisdiction, Kind.AERIAL, encoder, keys)):
             return grader.grade(
                 chips.recent().for_parcels(parcels["parcel"]), parcels["year_built"]
             )

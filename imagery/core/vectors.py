@@ -32,7 +32,7 @@ class Pictures:
 
     def for_parcels(self, parcels: pd.Series) -> np.ndarray:
         """The mean vector of each given parcel, scale by scale. NaN where it has no picture."""
-        if self.typical is None or len(self.typical) == 1:
+        if self.typical is None or not len(self.typical):
             return self._means(parcels)
         rows = np.empty((len(parcels), *self.typical.shape), "float32")
         for number, typical in enumerate(self.typical):

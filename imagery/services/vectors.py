@@ -1,19 +1,18 @@
 """Which encoder a jurisdiction uses, and its pictures' vectors."""
 
-from typing import Any
-
 import numpy as np
-from django.db.models import Q, QuerySet
+import pandas as pd
+from django.db.models import OuterRef, Q, Subquery
 from django.db.models.functions import Coalesce, Round
 from django.db.models.lookups import Range
 
 from imagery.core.aerial.layout import layout_of, parts_of, pin, unpin, widths_in
 from imagery.core.encoders import DEFAULT_ENCODERS, find_encoder, settle_encoder
-from imagery.core.scenes import find_scenes
 from imagery.core.vectors import Pictures, as_vectors
-from imagery.models import EncoderChoice, Kind
-from imagery.services.encoding import encode_missing
-from imagery.services.storing import add_fingerprints, current_views
+from imagery.models import EncoderChoice, Kind, Vector
+from imagery.services.encoding import encode_missing, has_vector_of
+from imagery.services.photos import load_photos, with_vectors
+from imagery.services.storing import current_views
 from parcels.models import Jurisdiction
 from parcelsight.database.frames import read_frame
 from parcelsight.errors import NotEnoughDataError
@@ -21,9 +20,7 @@ from parcelsight.summary import Summary
 
 DEFAULT = "default"
 TYPICAL_SAMPLE = 256
-_VALUES = "picture__vectors__values"
 _WIDTH = Coalesce(Round("ground_metres", 1), 0.0)
-_FIELDS = {Kind.PHOTO: ["grade", "picture__fingerprint"], Kind.AERIAL: ["ground_metres"]}
 
 
 def chosen_encoder(jurisdiction: Jurisdiction, kind: str) -> str:
@@ -88,43 +85,68 @@ def load_pictures(
 
     A pinned name gives the chips of its own scales only, and none if one of those is absent.
     """
-    name, layout = unpin(encoder)
-    among = _of_widths([each for part in widths_in(layout) for each in part]) if layout else None
-    encode_missing(jurisdiction=jurisdiction, kind=kind, name=name, parcels=parcels, among=among)
-    if kind == Kind.PHOTO:
-        add_fingerprints(jurisdiction=jurisdiction, parcels=parcels)
-    is_encoded = Q(picture__vectors__encoder_version=find_encoder(name).version)
-    views = current_views(jurisdiction, kind, parcels).filter(is_encoded)
-    fields = ["parcel", "picture", "taken", *_FIELDS[Kind(kind)], _VALUES]
-    shown, typical = read_frame(views.order_by("parcel__account", "picture"), *fields), None
-    if shown.empty:
+    if parcels == []:
         return None
     if kind == Kind.PHOTO:
-        shown["scene"] = find_scenes(shown["picture"], shown.pop("picture__fingerprint"))
-    else:
-        layout = layout or _current_layout(jurisdiction)
-        shown["scale"] = parts_of(shown.pop("ground_metres"), layout)
-        shown = shown.dropna(subset="scale").reset_index(drop=True)
-        tiles = current_views(jurisdiction, kind).filter(is_encoded)
-        if shown.empty or (typical := _typical_vectors(tiles, layout)) is None:
+        shown = load_photos(jurisdiction, parcels)
+        return with_vectors(jurisdiction, shown, encoder) if len(shown) else None
+    name, layout = unpin(encoder)
+    layout = layout or _current_layout(jurisdiction)
+    if not layout:
+        return None
+    among = _of_widths([each for part in widths_in(layout) for each in part])
+    shown = _read_chips(jurisdiction, name, among, parcels)
+    if shown["values"].isna().any():
+        encode_missing(
+            jurisdiction=jurisdiction, kind=kind, name=name, parcels=parcels, among=among
+        )
+        shown = _read_chips(jurisdiction, name, among, parcels)
+    shown["scale"] = parts_of(shown.pop("ground_metres"), layout)
+    shown = shown.dropna(subset=["scale", "values"]).reset_index(drop=True)
+    if shown.empty or (typical := typical_chips(jurisdiction, pin(name, layout))) is None:
+        return None
+    return Pictures(shown, as_vectors(shown.pop("values")), typical)
+
+
+def typical_chips(jurisdiction: Jurisdiction, encoder: str) -> np.ndarray | None:
+    """What stands in for each scale that a parcel lacks. With one scale, nothing does.
+
+    They come from a fixed sample, so that a parcel's row is the same whichever others are loaded.
+    """
+    name, layout = unpin(encoder)
+    parts = widths_in(layout or _current_layout(jurisdiction) or "0")
+    if len(parts) == 1:
+        return np.empty(0)
+    means = []
+    for among in map(_of_widths, parts):
+        tiles = current_views(jurisdiction, Kind.AERIAL).filter(among).order_by("picture")
+        usable = tiles.filter(
+            Q(picture__is_kept=True) | has_vector_of(find_encoder(name), "picture")
+        )
+        if not (sample := list(usable.values_list("parcel", flat=True)[:TYPICAL_SAMPLE])):
             return None
-    return Pictures(shown, as_vectors(shown.pop(_VALUES)), typical)
+        encode_missing(
+            jurisdiction=jurisdiction, kind=Kind.AERIAL, name=name, parcels=sample, among=among
+        )
+        chips = _read_chips(jurisdiction, name, among, sample).dropna(subset="values")
+        values = chips.sort_values("picture")["values"].head(TYPICAL_SAMPLE)
+        means.append(as_vectors(values).mean(axis=0, dtype="float32"))
+    return np.array(means)
+
+
+def _read_chips(
+    jurisdiction: Jurisdiction, name: str, among: Q, parcels: list[int] | None
+) -> pd.DataFrame:
+    vectors = Vector.objects.filter(encoder_version=find_encoder(name).version)
+    values = Subquery(vectors.filter(picture=OuterRef("picture")).values("values"))
+    tiles = current_views(jurisdiction, Kind.AERIAL, parcels).filter(among)
+    fields = ("parcel", "picture", "taken", "ground_metres")
+    return read_frame(tiles.order_by("parcel__account", "picture"), *fields, values=values)
 
 
 def _current_layout(jurisdiction: Jurisdiction) -> str:
     widths = current_views(jurisdiction, Kind.AERIAL).annotate(width=_WIDTH)
     return layout_of(widths.values_list("width", flat=True).distinct())
-
-
-def _typical_vectors(tiles: QuerySet[Any], layout: str) -> np.ndarray | None:
-    """From a fixed sample, so that a parcel's row is the same whichever others are loaded."""
-    means = []
-    for ranges in widths_in(layout):
-        sample = tiles.filter(_of_widths(ranges)).order_by("picture")[:TYPICAL_SAMPLE]
-        if (values := read_frame(sample, _VALUES)[_VALUES]).empty:
-            return None
-        means.append(as_vectors(values).mean(axis=0, dtype="float32"))
-    return np.array(means)
 
 
 def _of_widths(ranges: list[tuple[float, float]]) -> Q:

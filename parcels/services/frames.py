@@ -2,13 +2,15 @@
 
 import msgspec
 import pandas as pd
+from django.db.models import QuerySet
+from django.db.models.functions import MD5
 
 from parcels.core.json_rows import decode_rows
 from parcels.core.mapping import Mapping
 from parcels.core.roles import ATTRIBUTE, FACTS, NUMBER_FACTS
 from parcels.core.text import squash
-from parcels.models import Import, Jurisdiction
-from parcelsight.database.frames import read_frame, read_sql
+from parcels.models import Import, Jurisdiction, Parcel
+from parcelsight.database.large_reads import read_large_frame, read_large_sql
 
 _AS_SOLD = ", ".join(
     f"coalesce(listing.{name}, roll.{name}) AS {name}"
@@ -31,12 +33,17 @@ _LISTINGS = """
 
 def parcel_keys(jurisdiction: Jurisdiction) -> pd.Series:
     """The database key of every parcel, by its id."""
-    return read_frame(jurisdiction.parcels.all(), "account", "id").set_index("account")["id"]
+    return read_large_frame(jurisdiction.parcels.all(), "account", "id").set_index("account")["id"]
+
+
+def sample_keys(parcels: QuerySet[Parcel], most: int) -> list[int]:
+    """All of them, or a sample that their ids decide, and so is the same in any database."""
+    return list(parcels.order_by(MD5("account")).values_list("id", flat=True)[:most])
 
 
 def load_parcels(jurisdiction: Jurisdiction, keys: list[int] | None = None) -> pd.DataFrame:
     """Parcels as their latest assessment describes them, in the order of their ids."""
-    parcels = read_sql(
+    parcels = read_large_sql(
         f"""
         SELECT parcel.id AS parcel, account AS id, longitude, latitude,
                retirement <> '' AS retired, coalesce(demolished, false) AS demolished, roll_year,
@@ -47,7 +54,7 @@ def load_parcels(jurisdiction: Jurisdiction, keys: list[int] | None = None) -> p
             ORDER BY roll_year DESC NULLS LAST LIMIT 1
         ) roll ON true
         WHERE jurisdiction_id = %(jurisdiction)s
-        {"" if keys is None else "AND parcel.id = ANY(%(keys)s)"}
+        {"" if keys is None else "AND parcel.id = ANY(%(keys)s::bigint[])"}
         ORDER BY account
         """,
         {"jurisdiction": jurisdiction.pk, "keys": keys},
@@ -57,7 +64,7 @@ def load_parcels(jurisdiction: Jurisdiction, keys: list[int] | None = None) -> p
 
 def load_listings(jurisdiction: Jurisdiction) -> pd.DataFrame:
     """Every listed sale, for the rules to judge."""
-    return read_sql(
+    return read_large_sql(
         f"""
         SELECT listing.id, sale_id, parcel.id AS parcel, price, date, unread_date, deed,
                office_code, office_valid, withdrawn, longitude, latitude, {_AS_SOLD}
@@ -67,12 +74,13 @@ def load_listings(jurisdiction: Jurisdiction) -> pd.DataFrame:
     ).set_index("id")
 
 
-def load_valid_sales(jurisdiction: Jurisdiction) -> pd.DataFrame:
+def load_valid_sales(jurisdiction: Jurisdiction, with_attributes: bool = True) -> pd.DataFrame:
     """The valid sales of single parcels, as sold. A parent's sale would price its children."""
-    sales = read_sql(
+    attributes = "coalesce(roll.attributes, '{}') || listing.attributes"
+    sales = read_large_sql(
         f"""
         SELECT parcel.id AS parcel, account AS id, sale.price, sale.date, longitude, latitude,
-               {_AS_SOLD}, coalesce(roll.attributes, '{{}}') || listing.attributes AS attributes
+               {_AS_SOLD}, {attributes if with_attributes else "'{}'"} AS attributes
         {_LISTINGS}
         JOIN parcels_sale sale ON sale.id = listing.id
         WHERE sale.jurisdiction_id = %s AND valid AND sale.price > 0

@@ -12,7 +12,7 @@ from psycopg.postgres import types
 COPY_ROWS = 5_000
 _SENT_AS = {"geometry": "bytea", "jsonb": "text"}
 _JSONB_VERSION = "\x01"
-_DTYPES = {
+DTYPES = {
     types[name].oid: dtype
     for dtype, names in {
         "float64": ["float4", "float8", "int2", "int4"],
@@ -36,7 +36,7 @@ def read_sql(sql: str, params: Any = None) -> pd.DataFrame:
     with connection.cursor() as cursor:
         cursor.execute(sql, params)
         dtypes = {
-            column.name: _DTYPES.get(column.type_code, object) for column in cursor.description
+            column.name: DTYPES.get(column.type_code, object) for column in cursor.description
         }
         frame = pd.DataFrame(cursor.fetchall(), columns=list(dtypes), dtype=object).astype(dtypes)
     return frame.replace({name: {"": None} for name in dtypes if dtypes[name] == "str"})

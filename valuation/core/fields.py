@@ -19,6 +19,12 @@ MONEY = ("price", "price_low", "price_high", "condition_cost")
 # What a run keeps of the roll.
 FACTS = ("property_class", "neighborhood", "year_built", "living_area", "lot_area", "roll_value")
 STAKES = ("stake", "change_stake", "interval_stake", "photo_stake")
+# What a run's totals, stakes, study and map read of each estimate.
+TALLIED = (
+    *(name for name in ESTIMATE_FIELDS if name not in ("discount_basis", "condition_cost_reason")),
+    *(name for name in FACTS if name not in ("year_built", "lot_area")),
+    "blanks",
+)
 LARGE_CHANGE = 0.25
 # An interval is wide when, as a share of the price, it is this many times the usual one.
 WIDE_INTERVAL = 1.5

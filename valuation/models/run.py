@@ -40,6 +40,10 @@ class Run(models.Model):
     sealed = models.BooleanField(default=False, editable=False)
     published = models.BooleanField(default=False)
     frozen = models.DateTimeField(null=True, blank=True)
+    recipe = models.TextField(
+        blank=True, db_default="", help_text="A hash of what all its estimates depend on."
+    )
+    last_vector = models.BigIntegerField(null=True, help_text="The newest vector when it began.")
 
     class Meta:
         ordering = ["-published", "-id"]
@@ -70,8 +74,13 @@ def _figure_or_reason(name: str, empty: Q) -> models.CheckConstraint:
 
 class Estimate(models.Model):
     pk = models.CompositePrimaryKey("run", "parcel")
-    run = models.ForeignKey(Run, models.PROTECT, related_name="estimates", db_index=False)
-    parcel = models.ForeignKey(Parcel, models.PROTECT, related_name="estimates", db_index=False)
+    # A trigger checks these keys for a whole statement. Row by row, it takes longer than the write.
+    run = models.ForeignKey(
+        Run, models.PROTECT, related_name="estimates", db_index=False, db_constraint=False
+    )
+    parcel = models.ForeignKey(
+        Parcel, models.PROTECT, related_name="estimates", db_index=False, db_constraint=False
+    )
     condition = models.TextField(choices=Condition, blank=True)
     condition_score = models.FloatField(null=True)
     condition_source = models.TextField(choices=ConditionSource, blank=True)
@@ -104,6 +113,8 @@ class Estimate(models.Model):
     change_stake = models.BigIntegerField(null=True)
     interval_stake = models.BigIntegerField(null=True)
     photo_stake = models.BigIntegerField(null=True)
+    blanks = models.TextField(blank=True, db_default="", help_text="The model's inputs it lacks.")
+    sources = models.BigIntegerField(null=True, help_text="A hash of the records it was made from.")
 
     class Meta:
         indexes = [

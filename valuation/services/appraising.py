@@ -10,7 +10,7 @@ from parcels.services.grades import stored_scale
 from parcels.services.trained import open_model
 from valuation.core.appraisal import Appraiser
 from valuation.core.discount.model import DiscountModel
-from valuation.core.price.caveats import caveats
+from valuation.core.price.caveats import blanks_of, caveats
 from valuation.core.price.model import Inputs, PriceModel
 from valuation.models import DiscountModelRecord, PriceModelRecord
 from valuation.services.subjects import Subjects
@@ -62,6 +62,14 @@ class LatestModels:
         calibrated = bool(grader and grader.is_calibrated)
         scale = stored_scale(self.subjects.jurisdiction)
         return rank_conditions(regraded, scale, calibrated)["condition"]
+
+    def blanks(self, described: pd.DataFrame) -> pd.Series:
+        model = self.appraiser.price
+        return (
+            pd.Series("", described.index)
+            if isinstance(model, str)
+            else blanks_of(model, described)
+        )
 
     def notes(self, parcels: pd.DataFrame, least_share: float) -> list[str]:
         """What a reader of these parcels' prices should know. Rarer blanks go unmentioned."""

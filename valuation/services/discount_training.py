@@ -3,15 +3,16 @@
 from datetime import date
 
 import pandas as pd
+from django.db.models import Exists, OuterRef, Q
 
-from parcels.models import Jurisdiction
-from parcels.services.frames import load_parcels
+from parcels.models import Assessment, Jurisdiction
+from parcels.services.frames import load_parcels, sample_keys
 from parcels.services.trained import input_digest, store_model
 from parcelsight.errors import NotEnoughDataError
 from parcelsight.summary import Summary
 from valuation.core import charts
 from valuation.core.buildings import is_bare
-from valuation.core.discount.cost import fit_cost_discount, remaining_share
+from valuation.core.discount.cost import MOST_BUILDINGS, fit_cost_discount, remaining_share
 from valuation.core.discount.market import fit_market_discount
 from valuation.core.discount.model import DiscountModel, ages_at
 from valuation.core.discount.published import comparable_buildings, published_regressions
@@ -42,9 +43,13 @@ def train_discount(
 
 
 def _on_cost(subjects: Subjects, valuation_date: date | None, seed: int) -> Fitted:
-    parcels = load_parcels(subjects.jurisdiction)
+    costed = Assessment.objects.filter(
+        Q(percent_good__gt=0) | Q(replacement_cost__gt=0), parcel=OuterRef("pk")
+    )
+    standing = subjects.jurisdiction.parcels.filter(Exists(costed), retirement="")
+    parcels = load_parcels(subjects.jurisdiction, sample_keys(standing, MOST_BUILDINGS))
     day = pd.Timestamp(valuation_date or default_valuation_date(subjects.jurisdiction))
-    parcels = subjects.as_standing(parcels[~parcels["retired"]].assign(date=day))
+    parcels = subjects.as_standing(parcels.assign(date=day))
     buildings = parcels.assign(
         remaining=remaining_share(parcels),
         age=ages_at(parcels["roll_year"].fillna(day.year), parcels["year_built"]),

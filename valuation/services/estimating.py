@@ -1,31 +1,37 @@
-"""Writes a run, whole or not at all."""
+"""Values a jurisdiction's parcels, some at a time, and makes a run of them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from datetime import date
 from typing import Any
 
 import pandas as pd
+from django.db import transaction
+from django.db.models import Max
 
-from parcels.models import Jurisdiction
+from imagery.models import Vector
+from parcels.models import Jurisdiction, Topic
+from parcels.services.audit import record
 from parcels.services.frames import load_parcels
-from parcels.services.jurisdictions import writing
-from parcelsight.database.frames import copy_frame, read_frame, refresh_statistics
+from parcels.services.roll_lock import holding_roll
+from parcelsight.database.frames import read_frame
 from parcelsight.errors import NotEnoughDataError
+from parcelsight.parallel import batched
 from parcelsight.progress import stage
 from parcelsight.summary import Summary
-from valuation.core.cells import first_detail_zoom, map_cells, map_facts
-from valuation.core.fields import measures
+from valuation.core.fields import MONEY, TALLIED
 from valuation.core.stakes import stakes
 from valuation.core.totals import account_for
 from valuation.core.what_if import kept_facts
-from valuation.models import Estimate, MapCell, Override, Run
-from valuation.models.run import Study
+from valuation.models import Override, Run
 from valuation.services.appraising import LatestModels
 from valuation.services.figures import standing_at
+from valuation.services.reuse import recipe_of, survey_parcels, unchanged_estimates
+from valuation.services.run_writing import write_run
 from valuation.services.runs import current_run, default_valuation_date
 from valuation.services.studying import study_prices
 
 REMARKED_SHARE = 0.1
+PARCELS_AT_A_TIME = 50_000
 
 
 def estimate(
@@ -33,76 +39,110 @@ def estimate(
     jurisdiction: Jurisdiction,
     valuation_date: date | None = None,
     skipped: Mapping[str, str] | None = None,
+    anew: bool = False,
+    is_audited: bool = False,
 ) -> Summary:
-    with writing(jurisdiction.slug), stage("Loading parcels"):
-        valuation_date = valuation_date or default_valuation_date(jurisdiction)
-        parcels, models = load_parcels(jurisdiction), LatestModels(jurisdiction, skipped)
-    parcels = parcels[~parcels["retired"]].assign(date=pd.Timestamp(valuation_date))
-    if parcels.empty:
-        raise NotEnoughDataError(f"{jurisdiction} has outlines but no accounts. Import its roll.")
-    with stage("Valuing parcels"):
-        parcels = models.as_standing(parcels)
-        figures, inputs = models.appraise(parcels)
+    """Unless `anew`, a parcel keeps an earlier estimate whose models, date and records it has."""
+    with holding_roll(jurisdiction.slug):
+        jurisdiction.refresh_from_db()
+        with stage("Loading parcels"):
+            models = LatestModels(jurisdiction, skipped)
+            run = _draft(jurisdiction, models, valuation_date)
+            parcels = survey_parcels(models.subjects)
+            if parcels.empty:
+                raise NotEnoughDataError(
+                    f"{jurisdiction} has outlines but no accounts. Import its roll."
+                )
+            alike = jurisdiction.runs.filter(recipe=run.recipe).order_by("-pk")
+            earlier = None if anew else alike.first()
+            kept = [unchanged_estimates(earlier, parcels)] if earlier else []
+        changed = parcels.index.difference(kept[0].index) if kept else parcels.index
+        valued = list(_value(run, models, parcels.loc[changed, "sources"]))
+        rows = pd.concat([_tallied(part) for part in (*kept, *valued)]).reindex(parcels.index)
+        kept.clear()
+        with stage("Studying ratios"):
+            study, sold = _study(run, rows["price"])
+        rows = rows.join([parcels, stakes(rows)]).assign(adjusted_sale_price=sold)
+        run.parcel_count = len(rows)
+        with stage("Writing the run"), transaction.atomic():
+            write_run(run=run, rows=rows, valued=valued, earlier=earlier, study=study)
+            if is_audited:
+                text = f"Wrote run {run.pk}, as of {run.valuation_date}."
+                record(jurisdiction=jurisdiction, user=None, topic=Topic.REVALUATION, text=text)
+    return {
+        "jurisdiction": jurisdiction.slug,
+        "run": run.pk,
+        "valuation_date": run.valuation_date.isoformat(),
+        "parcels": len(rows),
+        "unchanged": len(rows) - len(changed),
+        "notes": _notes(run, models, rows, skipped or {}),
+        **account_for(rows),
+    }
+
+
+def _draft(jurisdiction: Jurisdiction, models: LatestModels, valuation_date: date | None) -> Run:
     run = Run(
         jurisdiction=jurisdiction,
-        valuation_date=valuation_date,
+        valuation_date=valuation_date or default_valuation_date(jurisdiction),
         condition_model=models.subjects.condition_model,
         price_model=models.price,
         discount_model=models.discount,
-        parcel_count=len(parcels),
+        last_vector=Vector.objects.aggregate(last=Max("pk"))["last"],
     )
-    rows = figures.join(kept_facts(parcels)).assign(
-        parcel_id=parcels["parcel"],
-        condition_before_override=models.conditions_before_overrides(parcels),
-    )
-    with stage("Studying ratios"):
-        study, sold = _study(run, rows)
-    rows = rows.join(stakes(rows)).assign(adjusted_sale_price=rows["parcel_id"].map(sold))
-    located = rows.assign(**measures(rows)).join(parcels[["longitude", "latitude"]])
-    if inputs:
-        rows["inputs"] = pd.Series(inputs.to_bytes(), rows.index, dtype=object).where(
-            rows["price"].notna()
-        )
+    run.recipe = recipe_of(run, models)
+    return run
 
-    with writing(jurisdiction.slug), stage("Writing the run"):
-        run.detail_zoom, run.map_facts = first_detail_zoom(located), map_facts(located)
-        run.save()
-        Study.objects.create(run=run, **study)
-        copy_frame(rows.assign(run_id=run.pk), Estimate)
-        copy_frame(map_cells(located, run.detail_zoom).assign(run_id=run.pk), MapCell)
-        Run.objects.filter(pk=run.pk).update(sealed=True)
-        refresh_statistics(Estimate, MapCell)
 
-    notes = models.notes(parcels[figures["price"].notna()], REMARKED_SHARE)
-    kept = {
+def _value(run: Run, models: LatestModels, sources: pd.Series) -> Iterator[pd.DataFrame]:
+    """The estimates of the parcels that `sources` names, by key."""
+    with stage("Valuing parcels", len(sources)) as advance:
+        for keys in batched(sources.index.tolist(), PARCELS_AT_A_TIME):
+            parcels = load_parcels(run.jurisdiction, keys)
+            parcels = models.as_standing(parcels.assign(date=pd.Timestamp(run.valuation_date)))
+            figures, inputs = models.appraise(parcels)
+            rows = figures.join(kept_facts(parcels)).assign(
+                condition_before_override=models.conditions_before_overrides(parcels),
+                blanks=models.blanks(parcels),
+            )
+            if inputs:
+                stored = pd.Series(inputs.to_bytes(), rows.index, dtype=object)
+                rows["inputs"] = stored.where(rows["price"].notna())
+            rows = rows.set_axis(parcels["parcel"].to_numpy("int64")).sort_index()
+            yield rows.assign(sources=sources.loc[rows.index])
+            advance(len(keys))
+
+
+def _tallied(estimates: pd.DataFrame) -> pd.DataFrame:
+    return estimates[list(TALLIED)].astype(dict.fromkeys(MONEY, "float64"))
+
+
+def _notes(
+    run: Run, models: LatestModels, rows: pd.DataFrame, skipped: Mapping[str, str]
+) -> list[str]:
+    priced = rows.loc[rows["price"].notna(), ["id", "blanks"]]
+    notes = models.notes(priced.assign(date=pd.Timestamp(run.valuation_date)), REMARKED_SHARE)
+    used = {
         "condition": run.condition_model,
         "price": run.price_model,
         "discount": run.discount_model,
     }
     notes += [
         f"{model} from an earlier training is used."
-        for kind, model in kept.items()
-        if model and f"train_{kind}" in (skipped or {})
+        for kind, model in used.items()
+        if model and f"train_{kind}" in skipped
     ]
-    if (current := current_run(jurisdiction)) != run:
+    if (current := current_run(run.jurisdiction)) != run:
         notes.append(f"{current} stays current until this draft is published under Runs.")
-    return {
-        "jurisdiction": jurisdiction.slug,
-        "run": run.pk,
-        "valuation_date": valuation_date.isoformat(),
-        "parcels": len(rows),
-        "notes": notes,
-        **account_for(figures),
-    }
+    return notes
 
 
-def _study(run: Run, rows: pd.DataFrame) -> tuple[dict[str, Any], pd.Series]:
+def _study(run: Run, prices: pd.Series) -> tuple[dict[str, Any], pd.Series]:
     """What to store of the study, and by parcel its last sale's price at the valuation date."""
     repriced = Override.objects.filter(
         standing_at(run), parcel__jurisdiction=run.jurisdiction, price__isnull=False
     )
     given = read_frame(repriced, "parcel", "price").set_index("parcel")["price"]
-    prices = rows.set_index("parcel_id")["price"].copy()
+    prices = prices.copy()
     prices.update(given.astype("float64"))
     try:
         summary, sales = study_prices(run, prices)

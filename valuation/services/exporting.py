@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 
 from parcels.core.writers import check_destination, holds_geometry, write_table
 from parcels.models import Jurisdiction
-from parcelsight.database.frames import read_frame
+from parcelsight.database.large_reads import read_large_frame
 from parcelsight.progress import stage
 from parcelsight.summary import Summary
 from valuation.core.totals import account_for
@@ -39,7 +39,7 @@ def export_estimates(*, jurisdiction: Jurisdiction, path: Path, run: Run | None 
 
 def write_figures(parcels: QuerySet[Any], path: Path, *more_fields: str) -> pd.DataFrame:
     shapes = ["geometry"] if holds_geometry(path) else []
-    frame = read_frame(
+    frame = read_large_frame(
         parcels.order_by("account"), "account", *SHOWN_FIELDS, *more_fields, *shapes
     ).rename(columns={"account": "id"})
     write_table(frame, path)

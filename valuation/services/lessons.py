@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from datetime import date
 
+import numpy as np
 import pandas as pd
 
 from imagery.core.encoders import settle_encoder
@@ -11,8 +12,14 @@ from imagery.services.vectors import chosen_encoder, has_pictures, pinned_encode
 from parcels.core.roles import ATTRIBUTE
 from parcels.core.text import squash
 from parcels.models import Jurisdiction
-from parcels.services.frames import attribute_labels, load_parcels, load_valid_sales, role_columns
-from parcels.services.jurisdictions import writing
+from parcels.services.frames import (
+    attribute_labels,
+    load_parcels,
+    load_valid_sales,
+    role_columns,
+    sample_keys,
+)
+from parcels.services.roll_lock import holding_roll
 from parcelsight.errors import InputError, NotEnoughDataError
 from parcelsight.progress import stage
 from parcelsight.summary import Summary
@@ -21,6 +28,8 @@ from valuation.core.price.screening import as_numbers, screen_attributes
 from valuation.core.price.window import FEWEST_SALES, training_sales
 from valuation.services.subjects import Subjects
 
+# A larger roll is sampled: to compare sold with unsold parcels, or to learn its own values.
+MOST_COMPARED, MOST_ROLL_VALUES = 100_000, 300_000
 ROLL_VALUES = ("total_value", "building_value", "land_value", "replacement_cost")
 _NEVER_INPUTS = "It is the office's own figure, which may have been set from the sale."
 
@@ -61,8 +70,10 @@ def gather_lesson(
 ) -> tuple[Lesson, Summary]:
     """The lesson, and an account of its sales and of the columns that are kept out."""
     jurisdiction = subjects.jurisdiction
-    with writing(jurisdiction.slug), stage("Loading sales"):
-        parcels, labels = load_parcels(jurisdiction), attribute_labels(jurisdiction)
+    with holding_roll(jurisdiction.slug), stage("Loading sales"):
+        standing = jurisdiction.parcels.filter(retirement="")
+        keys = sample_keys(standing, MOST_ROLL_VALUES if target else MOST_COMPARED)
+        parcels, labels = load_parcels(jurisdiction, keys), attribute_labels(jurisdiction)
         sales = (
             _roll_as_sales(jurisdiction, parcels, target)
             if target
@@ -70,7 +81,7 @@ def gather_lesson(
         )
     sales, account = training_sales(sales, valuation_date)
     sales = subjects.as_sold(sales)
-    left_out = screen_attributes(sales, parcels[~parcels["retired"]], labels)
+    left_out = screen_attributes(sales, parcels, labels)
     chosen = {
         name: is_used for name, is_used in jurisdiction.attribute_choices.items() if name in sales
     }
@@ -78,7 +89,9 @@ def gather_lesson(
     left_out |= {
         name: "It was named with --ignore." for name, is_used in chosen.items() if not is_used
     }
-    lesson = Lesson(sales, subjects.vectors(sales, encoders), encoders, left_out, labels)
+    # The report speaks also of a kind of picture that no sale has.
+    none = {kind: np.full((len(sales), 1), np.nan, "float32") for kind in encoders}
+    lesson = Lesson(sales, none | subjects.vectors(sales, encoders), encoders, left_out, labels)
     recorded = [name for name in (*ROLL_VALUES, "percent_good") if sales[name].count()]
     names = role_columns(jurisdiction)
     columns = [{"column": names.get(name, name), "reason": _NEVER_INPUTS} for name in recorded]
@@ -102,7 +115,7 @@ def _roll_as_sales(jurisdiction: Jurisdiction, parcels: pd.DataFrame, target: st
             "imported column."
         )
     values = parcels.assign(price=as_numbers(parcels[name]), date=pd.Series(dtype="datetime64[s]"))
-    values = values[(values["price"] > 0) & ~values["retired"]]
+    values = values[values["price"] > 0]
     if len(values) < FEWEST_SALES:
         raise NotEnoughDataError(
             f"Only {len(values)} parcels have a {target} above zero, and {FEWEST_SALES} are needed."

@@ -57,7 +57,7 @@ def predict_price(
         figures.loc[row, list(REASONS)] = reason
     write_table(figures.astype(dict.fromkeys(MONEY, "Int64")), path)
 
-    notes = models.notes(rows, least_share=0)
+    notes = models.notes(rows.assign(blanks=models.blanks(rows)), least_share=0)
     if len(warnings := records.remarks.all_warnings()):
         notes += [
             f"{problem} Rows {listing(numbers, 5)}."

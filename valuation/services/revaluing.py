@@ -21,7 +21,7 @@ def revalue(
 ) -> Summary:
     steps: dict[str, Callable[..., Summary]] = {
         "extract_features": extract_features,
-        "train_condition": partial(train_condition, seed=seed),
+        "train_condition": partial(train_condition, seed=seed, chips_only_if_needed=True),
         "train_price": partial(train_price, valuation_date=valuation_date, seed=seed),
         "train_discount": partial(train_discount, valuation_date=valuation_date, seed=seed),
     }

@@ -6,10 +6,10 @@ import pandas as pd
 from django.db.models import Exists, OuterRef
 
 from imagery.models import Photo, Tile
-from parcels.models import Assessment, Jurisdiction
+from parcels.models import Assessment, Jurisdiction, SaleListing
 from parcels.services.frames import load_valid_sales
 from parcels.services.trained import open_model, write_report
-from parcelsight.database.frames import read_frame
+from parcelsight.database.large_reads import read_large_frame
 from parcelsight.errors import NotEnoughDataError
 from parcelsight.storage import stored_path
 from parcelsight.summary import Summary
@@ -28,7 +28,9 @@ GROUPINGS = ("class", "neighborhood", "pictures")
 def study_run(*, run: Run, since: date | None = None) -> tuple[Summary, pd.DataFrame]:
     """With the sales, rolls and overrides of today."""
     figures = parcels_with_figures(run.jurisdiction, run).filter(in_run=True)
-    return study_prices(run, read_frame(figures, "id", "price").set_index("id")["price"], since)
+    return study_prices(
+        run, read_large_frame(figures, "id", "price").set_index("id")["price"], since
+    )
 
 
 def study_prices(
@@ -41,7 +43,7 @@ def study_prices(
     valued, trained_on = pd.Timestamp(run.valuation_date), run.price_model.settings["sales"]
     start = pd.Timestamp(since or trained_on["first"] or valued - pd.DateOffset(years=WINDOW_YEARS))
     parcels = _parcel_values(jurisdiction, prices)
-    sales = load_valid_sales(jurisdiction)
+    sales = load_valid_sales(jurisdiction, with_attributes=False)
     in_window = (sales["date"] >= start) | (sales["date"].isna() & ("undated" not in trained_on))
     # Sales beyond the index cannot be adjusted for time. They count only when asked for alone.
     end = max(valued, pd.Timestamp(trained_on["last"] or valued))
@@ -57,6 +59,7 @@ def study_prices(
         sales.assign(sale_price=sales["price"] * factors)
         .rename(columns={"property_class": "class"})
         .join(parcels, on="parcel")
+        .join(_pictures_of_sold(jurisdiction), on="parcel")
     )
     priced = sales[sales["estimate"] > 0]
     if priced.empty:
@@ -98,33 +101,31 @@ def report_study(*, jurisdiction: Jurisdiction, since: date | None = None) -> Su
 
 
 def _parcel_values(jurisdiction: Jurisdiction, prices: pd.Series) -> pd.DataFrame:
-    """By parcel: its `estimate`, its last two values on the roll, and which pictures it has."""
-    has = {
-        f"has_{model.__name__.lower()}": Exists(model.objects.filter(parcel=OuterRef("pk")))
-        for model in (Photo, Tile)
-    }
-    parcels = read_frame(jurisdiction.parcels.all(), "id", **has).set_index("id").loc[prices.index]
-    assessments = read_frame(
-        Assessment.objects.filter(parcel__jurisdiction=jurisdiction),
-        "parcel",
-        "roll_year",
-        "total_value",
-    )
+    """By parcel: its `estimate`, and its last two values on the roll."""
+    valued = Assessment.objects.filter(parcel__jurisdiction=jurisdiction).exclude(total_value=None)
     rolls = (
-        assessments.dropna(subset="total_value")
-        .sort_values("roll_year", na_position="first")
-        .set_index("parcel")
-        .groupby(level=0)["total_value"]
+        read_large_frame(valued, "parcel", "roll_year", "total_value")
+        .sort_values("roll_year", ascending=False, kind="stable")
+        .set_index("parcel")["total_value"]
     )
-    kinds = {0: "none", 1: "photo", 2: "aerial", 3: "photo and aerial"}
+    earlier = rolls[is_earlier := rolls.index.duplicated()]
     return pd.DataFrame(
         {
             "estimate": prices.astype("float64"),
-            "pictures": (
-                parcels["has_photo"].astype(int) + 2 * parcels["has_tile"].astype(int)
-            ).map(kinds),
-            "roll": rolls.nth(-1),
-            "previous_roll": rolls.nth(-2),
+            "roll": rolls[~is_earlier],
+            "previous_roll": earlier[~earlier.index.duplicated()],
         },
-        parcels.index,
+        prices.index,
     )
+
+
+def _pictures_of_sold(jurisdiction: Jurisdiction) -> pd.Series:
+    has = {
+        f"has_{model.__name__.lower()}": Exists(model.objects.filter(parcel=OuterRef("parcel")))
+        for model in (Photo, Tile)
+    }
+    listings = SaleListing.objects.filter(parcel__jurisdiction=jurisdiction)
+    sold = read_large_frame(listings, "parcel", **has).drop_duplicates("parcel").set_index("parcel")
+    kinds = {0: "none", 1: "photo", 2: "aerial", 3: "photo and aerial"}
+    codes = sold["has_photo"].astype(int) + 2 * sold["has_tile"].astype(int)
+    return codes.map(kinds).rename("pictures")

@@ -36,10 +36,8 @@ class Subjects:
 
     def as_standing(self, parcels: pd.DataFrame) -> pd.DataFrame:
         """With the latest photos and with analysts' overrides."""
-        standing = Override.objects.filter(parcel__jurisdiction=self.jurisdiction, withdrawn=None)
-        overrides = read_frame(standing, "parcel", "condition").set_index("parcel")["condition"]
-        described = parcels.join(self._photos, on="parcel").assign(
-            override=parcels["parcel"].map(overrides).astype("str")
+        described = parcels.join(self.photos, on="parcel").assign(
+            override=parcels["parcel"].map(self.overrides).astype("str")
         )
         described.loc[described["demolished"], "grade"] = np.nan
         is_stale = described["date"] - described["photographed"] > PHOTO_REACH
@@ -47,7 +45,7 @@ class Subjects:
 
     def as_sold(self, sales: pd.DataFrame) -> pd.DataFrame:
         """With only the photos that were taken near enough to the sale."""
-        described = sales.join(self._photos, on="parcel").assign(override=pd.Series(dtype="str"))
+        described = sales.join(self.photos, on="parcel").assign(override=pd.Series(dtype="str"))
         too_far = (described["photographed"] - described["date"]).abs() > PHOTO_REACH
         return self._ranked(described.assign(photo_is_stale=False), ~too_far)
 
@@ -61,7 +59,7 @@ class Subjects:
             found = (
                 paired_vectors(self.jurisdiction, described["parcel"], encoder, load)
                 if PAIR in encoder
-                else load(encoder, None)
+                else load(encoder, described["parcel"].dropna().unique().tolist())
             )
             if found is not None:
                 vectors[kind] = found
@@ -70,19 +68,24 @@ class Subjects:
         return vectors
 
     def _vectors(
-        self, parcels: pd.Series, kind: str, encoder: str, only: list[int] | None
+        self, parcels: pd.Series, kind: str, encoder: str, only: list[int]
     ) -> np.ndarray | None:
         if (pictures := load_pictures(self.jurisdiction, kind, encoder, only)) is None:
             return None
         if kind == Kind.PHOTO:
             # A later visit whose photos were all refused does not displace the graded one.
-            latest = self._photos["photographed"].reindex(pictures.shown["parcel"]).to_numpy()
+            latest = self.photos["photographed"].reindex(pictures.shown["parcel"]).to_numpy()
             pictures = pictures.where(~(pictures.shown["taken"] > latest))
         return pictures.recent().for_parcels(parcels)
 
     @cached_property
-    def _photos(self) -> pd.DataFrame:
+    def photos(self) -> pd.DataFrame:
         return photo_grades(self.jurisdiction, self.condition_model)
+
+    @cached_property
+    def overrides(self) -> pd.Series:
+        standing = Override.objects.filter(parcel__jurisdiction=self.jurisdiction, withdrawn=None)
+        return read_frame(standing, "parcel", "condition").set_index("parcel")["condition"].dropna()
 
     def _ranked(self, described: pd.DataFrame, photo_applies: pd.Series) -> pd.DataFrame:
         shows_another_building = described["photographed"].dt.year < described["year_built"]
@@ -101,7 +104,7 @@ class Subjects:
             aerial_grades(model, described[is_ungraded & ~is_bare(described)])
         )
         ranked = rank_conditions(described, scale, bool(model and model.is_calibrated))
-        has_photo = described["parcel"].isin(self._photos.index) & described["photo_applies"]
+        has_photo = described["parcel"].isin(self.photos.index) & described["photo_applies"]
         return (
             described.drop(columns="predicted_condition").join(ranked).assign(has_photo=has_photo)
         )

@@ -23,6 +23,7 @@ from parcels.services.importing import lineage, outlines, report
 from parcels.services.importing.accounts import store_assessments, store_parcels, stored_assessments
 from parcels.services.importing.sales import judge_listings, store_listings
 from parcels.services.jurisdictions import ensure_jurisdiction, slug_to_import, writing
+from parcels.services.roll_lock import holding_roll
 from parcelsight.database.first_load import first_load
 from parcelsight.database.frames import refresh_statistics
 from parcelsight.errors import InputError
@@ -58,7 +59,7 @@ def import_source(
             "as in --column id=PIN --column price=AMOUNT."
         )
 
-    with writing(slug), stage("Storing"):
+    with holding_roll(slug), writing(slug), stage("Storing"):
         jurisdiction = ensure_jurisdiction(slug=slug)
         if "geometry" in records.rows:
             is_stated = options.mapping.crs or "x" in options.mapping.columns

@@ -10,22 +10,34 @@ from valuation.core.price.schema import decimal_years
 UNREMARKED_YEARS = 0.25
 
 
+def blanks_of(model: PriceModel, parcels: pd.DataFrame) -> pd.Series:
+    """The inputs that the buildings sold had and each parcel lacks, with a comma after each."""
+    missing = model.blanks.missing(model.schema.encode(parcels), is_bare(parcels).to_numpy())
+    lacking = pd.DataFrame(missing, parcels.index, model.blanks.columns)
+    names = pd.Series("", parcels.index)
+    for name, columns in model.schema.groups().items():
+        rows = lacking.reindex(columns=columns, fill_value=False).all(axis="columns")
+        if rows.any() and name != "pictures":
+            names[rows] += f"{name},"
+    return names
+
+
 def caveats(model: PriceModel, parcels: pd.DataFrame, least_share: float) -> list[str]:
+    """`parcels` have an `id`, a `date` and their `blanks`."""
     schema, notes = model.schema, []
-    unseen = schema.years_unseen(decimal_years(parcels["date"]).to_numpy()).max(initial=0)
-    if unseen > UNREMARKED_YEARS:
+    years = decimal_years(parcels["date"].drop_duplicates()).to_numpy()
+    if (unseen := schema.years_unseen(years).max(initial=0)) > UNREMARKED_YEARS:
         notes.append(
             f"The date lies up to {unseen:.1f} years outside the market that the sales show. "
             "Prices are held level there, and intervals widen."
         )
-    missing = model.blanks.missing(schema.encode(parcels), is_bare(parcels).to_numpy())
-    lacking = pd.DataFrame(missing, parcels.index, model.blanks.columns)
-    for name, columns in schema.groups().items():
-        rows = lacking.reindex(columns=columns, fill_value=False).all(axis="columns")
-        if rows.mean() > least_share and name != "pictures":
-            examples = listing(parcels.loc[rows, "id"].fillna("no id"), 5)
+    patterns = parcels["blanks"].value_counts()
+    for name in schema.groups():
+        lacking = patterns[[name in pattern.split(",") for pattern in patterns.index]]
+        if lacking.sum() > least_share * len(parcels):
+            ids = parcels.loc[parcels["blanks"].isin(lacking.index), "id"].fillna("no id")
             notes.append(
-                f"{rows.sum():,} of {len(rows):,} have no {schema.label(name)} that the model "
-                f"knows, so their intervals are wider: {examples}."
+                f"{len(ids):,} of {len(parcels):,} have no {schema.label(name)} that the model "
+                f"knows, so their intervals are wider: {listing(ids.sort_values(), 5)}."
             )
     return notes

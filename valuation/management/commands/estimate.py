@@ -2,8 +2,6 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from parcels.models import Topic
-from parcels.services.audit import record
 from parcels.services.jurisdictions import find_jurisdiction
 from parcelsight.command import ParcelsightCommand
 from parcelsight.summary import Summary
@@ -15,12 +13,19 @@ class Command(ParcelsightCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         add_date_option(parser)
+        parser.add_argument(
+            "--anew",
+            action="store_true",
+            help="Value every parcel again. By default, an unchanged one keeps its estimate.",
+        )
 
     def run(self, **options: Any) -> Summary:
         from valuation.services.estimating import estimate
 
         jurisdiction = find_jurisdiction(options["jurisdiction"])
-        summary = estimate(jurisdiction=jurisdiction, valuation_date=options["date"])
-        text = f"Wrote run {summary['run']}, as of {summary['valuation_date']}."
-        record(jurisdiction=jurisdiction, user=None, topic=Topic.REVALUATION, text=text)
-        return summary
+        return estimate(
+            jurisdiction=jurisdiction,
+            valuation_date=options["date"],
+            anew=options["anew"],
+            is_audited=True,
+        )

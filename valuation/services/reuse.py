@@ -1,0 +1,69 @@
+"""Finds the estimates of an earlier run that would come out the same again."""
+
+import hashlib
+from importlib.metadata import version
+
+import numpy as np
+import pandas as pd
+
+from imagery.models import Kind, Photo, Tile
+from imagery.services.vectors import typical_chips
+from parcels.models import Assessment
+from parcelsight.database.large_reads import read_large_frame, read_large_sql
+from valuation.core.fields import TALLIED
+from valuation.models import Estimate, Run
+from valuation.services.appraising import LatestModels
+from valuation.services.encoder_pairs import PAIR
+from valuation.services.subjects import Subjects
+
+
+def recipe_of(run: Run, models: LatestModels) -> str:
+    """A hash of everything but a parcel's own records that its estimate depends on."""
+    grader = run.condition_model.settings.get("aerial_encoder") if run.condition_model else None
+    priced = run.price_model.settings["encoders"].get(Kind.AERIAL) if run.price_model else None
+    encoders = [name for names in (grader, priced) if names for name in names.split(PAIR)]
+    parts = [
+        version("parcelsight"),
+        run.valuation_date,
+        run.jurisdiction.condition_scale,
+        (run.condition_model_id, run.price_model_id, run.discount_model_id),
+        [reason for reason in vars(models.appraiser).values() if isinstance(reason, str)],
+        [np.array(typical_chips(run.jurisdiction, name), float).tobytes() for name in encoders],
+    ]
+    return hashlib.sha256(repr(parts).encode()).hexdigest()
+
+
+def survey_parcels(subjects: Subjects) -> pd.DataFrame:
+    """By key, each standing parcel's `id`, its place, and a hash of its records in `sources`."""
+    standing = subjects.jurisdiction.parcels.filter(retirement="")
+    parcels = read_large_frame(standing, "id", "account", "longitude", "latitude")
+    parcels = parcels.set_index(parcels.pop("id").to_numpy("int64")).sort_index()
+    hashes = [
+        pd.util.hash_pandas_object(each).set_axis(each.index)
+        for each in (parcels[["longitude", "latitude"]], subjects.photos, subjects.overrides)
+    ]
+    for model in (Assessment, Photo, Tile):
+        found = read_large_sql(
+            "SELECT parcel_id, hashtextextended(record::text, 0) "
+            f"FROM {model._meta.db_table} record "
+            "JOIN parcels_parcel parcel ON parcel.id = parcel_id WHERE jurisdiction_id = %s",
+            [subjects.jurisdiction.pk],
+        ).to_numpy("int64")
+        hashes.append(pd.Series(found[:, 1], found[:, 0]))
+    # The last place takes those of retired parcels.
+    sums = np.zeros(len(parcels) + 1, "int64")
+    for each in hashes:
+        np.add.at(sums, parcels.index.get_indexer(each.index), each.to_numpy().view("int64"))
+    return parcels.rename(columns={"account": "id"}).assign(sources=sums[:-1])
+
+
+def unchanged_estimates(earlier: Run, parcels: pd.DataFrame) -> pd.DataFrame:
+    """By key, what a run as a whole needs to know of each. `parcels` is their survey."""
+    kept = read_large_frame(Estimate.objects.filter(run=earlier), "parcel", "sources", *TALLIED)
+    kept = kept.set_index(kept.pop("parcel").to_numpy("int64"))
+    same = kept.pop("sources") == parcels["sources"].astype("Int64").reindex(kept.index)
+    # A chip that was fetched without its file can gain a vector while its record stays the same.
+    encoded = Tile.objects.filter(picture__vectors__pk__gt=earlier.last_vector or 0)
+    return kept[
+        same.fillna(False) & ~kept.index.isin(read_large_frame(encoded, "parcel")["parcel"])
+    ]
