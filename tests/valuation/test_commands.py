@@ -67,7 +67,7 @@ def test_the_database_refuses_to_change_a_run(change):
 
 
 def test_a_run_that_fails_midway_leaves_no_trace(monkeypatch):
-    monkeypatch.setattr("valuation.services.estimating.map_cells", lambda *_: 1 / 0)
+    monkeypatch.setattr("valuation.services.run_writing.map_cells", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         run("estimate")
     assert (Run.objects.count(), Estimate.objects.count()) == (1, 400)

@@ -8,8 +8,11 @@ from parcels.core.roles import FACTS
 from parcels.models import Assessment, Jurisdiction, Parcel
 from parcels.services.importing.descriptions import FILL_BLANKS, REPLACE, stored_description
 from parcels.services.importing.outcome import UNCHANGED, outcomes
-from parcelsight.database.frames import copy_frame, execute, new_keys, read_frame, update_rows
+from parcelsight.database.frames import copy_frame, execute, new_keys, update_rows
+from parcelsight.database.large_reads import read_large_frame
 
+# Attributes take several times the memory as JSON.
+DESCRIBED_AT_A_TIME = 100_000
 _PLACE = ("geometry", "longitude", "latitude", "joined_key")
 # An outline says more than a point, so a point never replaces one.
 _KEEPS_PLACE = (
@@ -20,7 +23,7 @@ _KEEPS_PLACE = (
 def stored_assessments(jurisdiction: Jurisdiction) -> pd.DataFrame:
     """Which assessments exist, each parcel's latest last."""
     assessments = Assessment.objects.filter(parcel__jurisdiction=jurisdiction)
-    frame = read_frame(assessments, "id", "parcel_id", "roll_year", "from_sale", "sold")
+    frame = read_large_frame(assessments, "id", "parcel_id", "roll_year", "from_sale", "sold")
     return frame.sort_values("roll_year", na_position="first")
 
 
@@ -29,7 +32,9 @@ def store_parcels(
 ) -> tuple[pd.Series, pd.Series]:
     """By row, its parcel's key and what happened to the parcel."""
     years = rows.get("roll_year", pd.Series(float("nan"), rows.index))
-    latest = rows[~(years < years.groupby(rows["id"]).transform("max"))] if years.count() else rows
+    latest = rows.filter(["id", "sold", "address", "map_keys", *_PLACE])
+    if years.nunique() > 1:
+        latest = latest[~(years < years.groupby(rows["id"]).transform("max"))]
     parcels = (
         latest.sort_values("sold", ascending=False, kind="stable")
         .drop_duplicates("id")
@@ -67,34 +72,48 @@ def store_assessments(rows: pd.DataFrame, assessed: pd.DataFrame, lists_sales: b
     if not description_columns(rows) and (lists_sales or "roll_year" not in rows):
         return pd.Series(UNCHANGED, rows.index)
     rows = rows.assign(roll_year=rows.get("roll_year", float("nan")))
-    described = latest_descriptions(rows)
-    frame = stored_description(described).join(described.filter(["buildings"]))
+    described = latest_descriptions(
+        rows.filter(["id", "parcel", "roll_year", "sold", "stored_date"])
+    )
     targets = _targets(described, assessed)
-    frame["id"], new = targets["id"], targets["id"].isna()
-    frame.loc[new, "id"] = new_keys(Assessment, int(new.sum()))
-    origin = {
-        "from_sale": lists_sales,
-        "sold": described["sold"].where(pd.Series(lists_sales, described.index)),
-    }
-    identity = {"parcel_id": described["parcel"], "roll_year": described["roll_year"]}
-    copy_frame(frame.assign(**origin, **identity)[new], Assessment)
-    _carry_forward(frame.loc[new & described["parcel"].isin(assessed["parcel_id"]), "id"], rows)
-
+    new = targets["id"].isna()
+    targets.loc[new, "id"] = new_keys(Assessment, int(new.sum()))
     # A sale's description yields to a roll's, and to that of a later sale.
     yields = lists_sales & (
         ~targets["from_sale"].fillna(True).astype(bool)
         | ((described["sold"] < targets["sold"]) & (described["stored_date"] != targets["sold"]))
     )
-    replacing = frame.assign(**origin) if frame.columns.isin(FACTS).any() else frame
+    plan = pd.DataFrame({"id": targets["id"], "new": new, "yields": yields})
     changed = [
-        update_rows(replacing[~new & ~yields], Assessment, REPLACE),
-        update_rows(frame[~new & yields], Assessment, FILL_BLANKS),
+        _write_assessments(rows.loc[part.index], part, lists_sales)
+        for start in range(0, len(plan), DESCRIBED_AT_A_TIME)
+        for part in [plan.iloc[start : start + DESCRIBED_AT_A_TIME]]
     ]
-    by_key = described[["parcel", "roll_year"]].assign(assessment=frame["id"])
+    _carry_forward(plan.loc[new & described["parcel"].isin(assessed["parcel_id"]), "id"], rows)
+    by_key = described[["parcel", "roll_year"]].assign(assessment=plan["id"])
     assessment = (
         rows[["parcel", "roll_year"]].merge(by_key, how="left")["assessment"].set_axis(rows.index)
     )
-    return outcomes(assessment, frame.loc[new, "id"], pd.concat(changed))
+    return outcomes(assessment, plan.loc[new, "id"], pd.concat(changed))
+
+
+def _write_assessments(rows: pd.DataFrame, plan: pd.DataFrame, lists_sales: bool) -> pd.Series:
+    """Returns the keys of the stored ones that changed."""
+    frame = stored_description(rows).join([rows.filter(["buildings"]), plan["id"]])
+    new, yields = plan["new"], plan["yields"]
+    origin = {
+        "from_sale": lists_sales,
+        "sold": rows["sold"].where(pd.Series(lists_sales, rows.index)),
+    }
+    identity = {"parcel_id": rows["parcel"], "roll_year": rows["roll_year"]}
+    copy_frame(frame.assign(**origin, **identity)[new], Assessment)
+    replacing = frame.assign(**origin) if frame.columns.isin(FACTS).any() else frame
+    return pd.concat(
+        [
+            update_rows(replacing[~new & ~yields], Assessment, REPLACE),
+            update_rows(frame[~new & yields], Assessment, FILL_BLANKS),
+        ]
+    )
 
 
 def _carry_forward(new: pd.Series, rows: pd.DataFrame) -> None:

@@ -7,7 +7,8 @@ from parcels.core.remarks import Remarks
 from parcels.core.text import match_ids
 from parcels.models import Assessment, Jurisdiction, Parcel
 from parcels.services.frames import parcel_keys
-from parcelsight.database.frames import execute, read_frame, read_sql, update_rows
+from parcelsight.database.frames import execute, update_rows
+from parcelsight.database.large_reads import read_large_frame, read_large_sql
 
 # Less than this share of the smaller outline is a mapping sliver, not a split or a merge.
 SUCCESSOR_OVERLAP = 0.2
@@ -42,7 +43,7 @@ def link_parents(jurisdiction: Jurisdiction, rows: pd.DataFrame, remarks: Remark
 
 def compare_roll_years(jurisdiction: Jurisdiction, rows: pd.DataFrame, remarks: Remarks) -> None:
     rolls = Assessment.objects.filter(parcel__jurisdiction=jurisdiction, from_sale=False)
-    assessed = read_frame(rolls.exclude(roll_year=None), "parcel", "roll_year")
+    assessed = read_large_frame(rolls.exclude(roll_year=None), "parcel", "roll_year")
     _retire_dropped(jurisdiction, dropped_parcels(assessed))
     _link_overlapping(jurisdiction)
     demolished = _flag_demolitions(jurisdiction)
@@ -84,7 +85,7 @@ def _link_overlapping(jurisdiction: Jurisdiction) -> None:
 
 
 def _flag_demolitions(jurisdiction: Jurisdiction) -> pd.DataFrame:
-    years = read_sql(
+    years = read_large_sql(
         """
         SELECT roll.id, parcel_id AS parcel, roll_year, demolished AS flagged, coalesce(
             lag(building_value) OVER years > 0 AND building_value = 0

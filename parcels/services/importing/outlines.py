@@ -8,6 +8,7 @@ from parcels.core.text import LEADING_ZEROS
 from parcels.models import Jurisdiction, Outline
 from parcels.services.importing.outcome import outcomes
 from parcelsight.database.frames import copy_frame, execute, read_frame, update_rows
+from parcelsight.database.large_reads import read_large_frame
 from parcelsight.errors import InputError
 
 SAMPLE_PARCELS = 1000
@@ -34,7 +35,7 @@ def store_outlines(jurisdiction: Jurisdiction, rows: pd.DataFrame) -> pd.Series:
     keys = rows["map_keys"].str.replace(f"{KEY_SEPARATOR}.*", "", regex=True)
     places = merge_shapes(rows[["geometry", "longitude", "latitude"]], keys)
     frame = places.rename_axis("map_key").reset_index()
-    stored = read_frame(Outline.objects.filter(jurisdiction=jurisdiction), "map_key", "id")
+    stored = read_large_frame(Outline.objects.filter(jurisdiction=jurisdiction), "map_key", "id")
     frame = frame.merge(stored, how="left")
     new = frame["id"].isna()
     copy_frame(frame[new].drop(columns="id").assign(jurisdiction_id=jurisdiction.pk), Outline)

@@ -9,7 +9,8 @@ from parcels.models import Jurisdiction, Sale, SaleListing
 from parcels.services.frames import load_listings
 from parcels.services.importing.descriptions import REPLACE, stored_description
 from parcels.services.importing.outcome import outcomes
-from parcelsight.database.frames import copy_frame, execute, new_keys, read_frame, update_rows
+from parcelsight.database.frames import copy_frame, execute, new_keys, update_rows
+from parcelsight.database.large_reads import read_large_frame
 
 _FIELDS_OF_ROLE = {"deed": ["deed"], "valid": ["office_code", "office_valid"]}
 # A sale that has moved to a roll's columns for earlier sales keeps what was known of it.
@@ -35,7 +36,7 @@ def store_listings(
     every = sales[sales["price"].notna()].reset_index(names="row").sort_values(["place", "row"])
     given = every.drop_duplicates(IDENTITY)
     listings = SaleListing.objects.filter(parcel__jurisdiction=jurisdiction)
-    stored = read_frame(listings, "id", *IDENTITY, "deed", "source_column")
+    stored = read_large_frame(listings, "id", *IDENTITY, "deed", "source_column")
     matches, is_sent_again = match_sales(given, stored, is_new_roll)
     ids, changed = _write_listings(given, matches, rows, mapping)
 
@@ -96,7 +97,7 @@ def judge_listings(jurisdiction: Jurisdiction) -> pd.Series:
 
     sales, keys = judge_sales(listed)
     frame = sales.drop(columns="valid").reset_index(names="id")
-    stored = read_frame(jurisdiction.sales.all(), "id")["id"]
+    stored = read_large_frame(jurisdiction.sales.all(), "id")["id"]
     known = frame["id"].isin(stored)
     copy_frame(frame[~known].assign(jurisdiction_id=jurisdiction.pk), Sale)
     update_rows(frame[known], Sale)

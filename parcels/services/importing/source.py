@@ -145,9 +145,11 @@ def _sorted_accounts(records: Records, keys: pd.Series) -> pd.DataFrame:
     own_sale = records.sales[records.sales["place"] == 0]
     rows = records.rows.assign(sold=own_sale["date"], price=own_sale["price"])
     rows["id"] = accounts.checked_ids(rows["id"], keys.index.to_series(), records.remarks)
-    accounts.reject_contradictions(_accepted(rows, records), records.remarks)
+    rows = _accepted(rows, records)
+    accounts.reject_contradictions(rows, records.remarks)
     return accounts.combine_buildings(_accepted(rows, records))
 
 
 def _accepted(rows: pd.DataFrame, records: Records) -> pd.DataFrame:
-    return rows.drop(index=list(records.remarks.rejections), errors="ignore")
+    rejected = rows.index.intersection(list(records.remarks.rejections))
+    return rows.drop(index=rejected) if len(rejected) else rows

@@ -39,7 +39,7 @@ KEYS_OFF = "DROP FUNCTION valuation_check_keys, valuation_guard_parcel CASCADE"
 class Migration(migrations.Migration):
     dependencies = [
         ("parcels", "0003_search_indexes_and_upload_tokens"),
-        ("valuation", "0008_columns_and_more_jobs"),
+        ("valuation", "0009_refuse_truncate"),
     ]
 
     operations = [
