@@ -8,9 +8,9 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from parcels.core.limits import UPLOAD_BYTES
 from parcels.models import Jurisdiction, Role
 from parcels.pages import page
-from parcels.services.uploads import MAX_UPLOAD_BYTES
 from parcelsight.errors import ParcelsightError
 from parcelsight.summary import Summary
 
@@ -29,7 +29,7 @@ class PhotosForm(forms.Form):
         label="Photos or zips",
         allow_empty_file=True,
         widget=_ManyFiles({"data-most": settings.DATA_UPLOAD_MAX_NUMBER_FILES - 1}),
-        help_text=f"JPEG, HEIC, PNG, WebP, AVIF, TIFF or BMP, up to {MAX_UPLOAD_BYTES // 2**30} GB "
+        help_text=f"JPEG, HEIC, PNG, WebP, AVIF, TIFF or BMP, up to {UPLOAD_BYTES} "
         f"in all. Zip them if there are {settings.DATA_UPLOAD_MAX_NUMBER_FILES} or more.",
     )
     manifest = forms.FileField(

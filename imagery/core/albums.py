@@ -1,7 +1,6 @@
 """The pictures in folders, zips and uploads. Zips are read in place and never unpacked."""
 
 import zipfile
-import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -9,15 +8,12 @@ from functools import lru_cache, partial
 from pathlib import Path, PurePosixPath
 from unicodedata import normalize
 
-from imagery.core.pictures import SUFFIXES, check_picture_size
+from imagery.core.pictures import SUFFIXES
+from parcels.core import limits
+from parcels.core.zips import is_hidden, list_members, member_name, open_member, unzipping
 from parcelsight.errors import InputError
 
-MAX_ZIP_MEMBERS = 100_000
-# Pictures hardly compress. A zip may expand to this many times its size, or to the allowance.
-MAX_EXPANSION, EXPANSION_ALLOWANCE = 20, 200 * 2**20
 OPEN_ZIPS = 8
-_ENCRYPTED = 0x1
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
 
 
 @dataclass
@@ -47,8 +43,7 @@ class Album:
             self.unreadable[_printable(name)] = str(error)
             return
         for member in members:
-            inner = member.filename.replace("\\", "/").lstrip("/")
-            self._add(f"{name}/{inner}", partial(self._read_member, path, member))
+            self._add(f"{name}/{member_name(member)}", partial(self._read_member, path, member))
 
     def _add(self, given: str, reader: Callable[[], bytes]) -> None:
         path = PurePosixPath(_printable(given))
@@ -67,13 +62,8 @@ class Album:
             self.readers[name] = reader
 
     def _read_member(self, path: Path, member: zipfile.ZipInfo) -> bytes:
-        check_picture_size(member.file_size)
-        if member.flag_bits & _ENCRYPTED:
-            raise InputError("The file is locked with a password.")
-        # Only these two methods stop at the size that the zip declares.
-        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise InputError("The zip uses an unusual compression. Unpack it first.")
-        with self._open_zip(path).open(member) as file:
+        limits.PICTURE_BYTES.check(member.file_size, "The file")
+        with unzipping("The zip"), open_member(self._open_zip(path), member) as file:
             return file.read(member.file_size)
 
 
@@ -98,23 +88,15 @@ def gather_album(title: str, files: Iterable[tuple[str, Path]]) -> Album:
     return album
 
 
-def is_hidden(path: PurePosixPath | Path) -> bool:
-    return any(part.startswith((".", "__MACOSX")) and part != ".." for part in path.parts)
-
-
 def _members(path: Path) -> list[zipfile.ZipInfo]:
-    with zipfile.ZipFile(path) as archive:
-        members = [member for member in archive.infolist() if not member.is_dir()]
-    if len(members) > MAX_ZIP_MEMBERS:
-        raise InputError(f"The zip holds more than {MAX_ZIP_MEMBERS:,} files. Unpack it first.")
-    allowed = max(MAX_EXPANSION * path.stat().st_size, EXPANSION_ALLOWANCE)
-    if sum(member.file_size for member in members) > allowed:
-        raise InputError(f"The zip expands to more than {MAX_EXPANSION} times its size.")
+    members = list_members(path, "The zip")
+    size = sum(member.file_size for member in members)
+    limits.check_expansion(size, path.stat().st_size, "the zip", limits.PICTURE_EXPANSION)
     return members
 
 
 def _read_file(path: Path) -> bytes:
-    check_picture_size(path.stat().st_size)
+    limits.PICTURE_BYTES.check(path.stat().st_size, "The file")
     if not path.is_file():
         raise InputError("It is not an ordinary file.")
     return path.read_bytes()
@@ -132,5 +114,3 @@ def _reading() -> Iterator[None]:
         yield
     except OSError as error:
         raise InputError(f"The file cannot be opened: {error.strerror}.") from error
-    except _DAMAGE as error:
-        raise InputError("The zip is damaged or cut off.") from error

@@ -14,13 +14,13 @@ import pillow_heif
 from PIL import Image, ImageOps
 
 from imagery.core.exif import Standpoint, read_day, read_standpoint
+from parcels.core import limits
 from parcelsight.errors import InputError
 
 SUFFIXES = {".jpg", ".jpeg", ".jfif", ".png", ".webp", ".heic", ".heif", ".hif", ".avif", ".tif",
             ".tiff", ".bmp"}  # fmt: skip
 # Pillow would otherwise open by content formats that call outside programs.
 FORMATS = ["JPEG", "PNG", "WEBP", "HEIF", "AVIF", "TIFF", "BMP"]
-MAX_PICTURE_BYTES = 100 * 2**20
 SMALLEST_SIDE = 16
 JPEG_QUALITY = 90
 FINGERPRINT_SIDE = 12
@@ -29,7 +29,8 @@ _FINGERPRINT_FROM = 256
 _DAMAGE = (OSError, ValueError, TypeError, SyntaxError, EOFError, RuntimeError, struct.error)
 
 pillow_heif.register_heif_opener()
-# Pillow warns from 89 megapixels, which phones reach, and refuses from 179.
+# Pillow only warns above this, and refuses above twice as much.
+Image.MAX_IMAGE_PIXELS = limits.JPEG_PIXELS.most // 2
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
 # It also warns of each odd tag, and goes on without it.
 warnings.filterwarnings("ignore", category=UserWarning, module="PIL")
@@ -50,7 +51,10 @@ def inspect_picture(data: bytes) -> PictureFile:
     with opened(data) as image:
         if min(image.size) < SMALLEST_SIDE:
             raise InputError(f"The picture is under {SMALLEST_SIDE} pixels wide or high.")
-        exif, kind = image.getexif(), (image.format or "").lower().replace("mpo", "jpeg")
+        kind = (image.format or "").lower().replace("mpo", "jpeg")
+        if kind != "jpeg":
+            limits.PICTURE_PIXELS.check(image.width * image.height, "The picture")
+        exif = image.getexif()
         camera = read_day(exif), read_standpoint(exif)
     return PictureFile(data, digest_of(data), kind, fingerprint_of(data), *camera)
 
@@ -72,9 +76,9 @@ def fingerprint_of(data: bytes) -> bytes:
 
 def open_rgb(data: bytes, at_least: int) -> Image.Image:
     """The picture, which a JPEG decoder may shrink as long as each side keeps `at_least`."""
-    with opened(data) as image:
-        image.draft("RGB", (at_least, at_least))
-        upright = ImageOps.exif_transpose(image)
+    with opened(data) as upright:
+        upright.draft("RGB", (at_least, at_least))
+        ImageOps.exif_transpose(upright, in_place=True)
     if upright.mode.startswith(("I", "F")):
         # Converting would clip everything above 255 to white.
         levels = np.asarray(upright, dtype="float32")
@@ -96,18 +100,13 @@ def to_jpeg(image: Image.Image) -> bytes:
     return buffer.getvalue()
 
 
-def check_picture_size(size: int) -> None:
-    if size > MAX_PICTURE_BYTES:
-        raise InputError(f"The file is larger than {MAX_PICTURE_BYTES // 2**20} MB.")
-
-
 @contextmanager
 def opened(data: bytes) -> Iterator[Image.Image]:
     """Pillow reads lazily, so damage may show anywhere in the block."""
     try:
         yield Image.open(io.BytesIO(data), formats=FORMATS)
     except Image.DecompressionBombError as error:
-        raise InputError("The picture has more than 178 million pixels.") from error
+        raise InputError(limits.JPEG_PIXELS.refusal("The picture")) from error
     except Image.UnidentifiedImageError as error:
         raise InputError("The file is not a picture, or is damaged.") from error
     except _DAMAGE as error:

@@ -11,6 +11,7 @@ from django.db.models import Max, Min
 
 from imagery.models import Background
 from parcels.models import Jurisdiction
+from parcelsight.storage import stored_path
 
 if TYPE_CHECKING:
     from imagery.core.aerial.sources.base import Access, Source
@@ -87,10 +88,8 @@ def _opened(key: int, updated: datetime) -> "Source":
 
     stored = Background.objects.get(pk=key)
     access = Access(stored.layer or None, stored.crs or None, is_for_map=True, survey=stored.survey)
-    is_service = "://" in stored.address
-    return open_source(
-        stored.address if is_service else str(Path(settings.MEDIA_ROOT, stored.address)), access
-    )
+    is_stored = "://" not in stored.address and not Path(stored.address).is_absolute()
+    return open_source(stored_path(stored.address) if is_stored else stored.address, access)
 
 
 def _portable(source: "Source") -> str:

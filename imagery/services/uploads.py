@@ -11,14 +11,14 @@ from django.core.files.uploadedfile import UploadedFile
 from django.utils.text import slugify
 
 from imagery.core.albums import gather_album
-from imagery.core.pictures import check_picture_size, inspect_picture
+from imagery.core.pictures import inspect_picture
 from imagery.models import Photo
 from imagery.services.folders import import_photos
 from imagery.services.storing import attach, camera_columns, save_file
+from parcels.core import limits
 from parcels.models import Jurisdiction, Parcel, Topic
 from parcels.services.audit import record
 from parcels.services.jurisdictions import writing
-from parcels.services.uploads import MAX_UPLOAD_BYTES
 from parcelsight.errors import InputError
 from parcelsight.summary import Summary
 
@@ -29,7 +29,7 @@ def add_photo(
     """The photo, and whether it is new. Without `taken`, the camera's date holds."""
     if taken and taken > date.today():
         raise InputError("The date of the photo lies in the future.")
-    check_picture_size(file.size or 0)
+    limits.PICTURE_BYTES.check(file.size or 0, "The file")
     picture = inspect_picture(file.read())
     row = save_file(picture) | camera_columns(picture)
     row |= {"parcel_id": parcel.pk, "source": file.name, "taken": taken or picture.taken}
@@ -52,10 +52,7 @@ def upload_photos(
     user: Any,
 ) -> Summary:
     """Photos and zips of them, matched as `import_photos` matches a folder."""
-    if sum(file.size or 0 for file in photos) > MAX_UPLOAD_BYTES:
-        raise InputError(
-            f"The upload is over {MAX_UPLOAD_BYTES // 2**30} GB. Use the import_photos command."
-        )
+    limits.UPLOAD_BYTES.check(sum(file.size or 0 for file in photos), "The upload")
     with tempfile.TemporaryDirectory() as folder:
         kept = [
             (file.name or "", _keep(file, Path(folder, str(n)))) for n, file in enumerate(photos)

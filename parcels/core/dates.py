@@ -6,7 +6,7 @@ from datetime import date, timedelta
 import numpy as np
 import pandas as pd
 
-from parcels.core.text import as_code
+from parcels.core.text import as_code, as_text
 from parcelsight.errors import InputError
 
 DATE_ORDERS = ("mdy", "dmy", "ymd", "ym", "days")
@@ -25,6 +25,13 @@ _TIME = re.compile(
     r" ?(?:[ap]m)? ?(?:z|utc|gmt|[ecmp][sd]t|[+-]\d{2}:?(?:\d{2})?)?"
 )
 _NOISE = re.compile(r"(?<=\d)(?:st|nd|rd|th)\b|\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|\bof\b")
+# What a number format makes of 2010.
+_GROUPED_YEAR = r"^([12])[,.' ’]([0-9]{3})(?:[.,]0+)?$"
+# Codes such as 12-5-10 or 20140513 might be dates, but are not surely so.
+_WHOLE_DATE = (
+    r"(?i)\d{4}[-/.]\d\d?[-/.]\d|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?/\d\d?/\d\d|\d{8}T\d"
+    r"|\d\d?\.?[- ]?[a-zéûä]{3,9}\.?[- ]?\d\d|([a-z]+,? )?[a-z]{3,9}\.? \d\d?(st|nd|rd|th)?,? \d{4}"
+)
 _SPREADSHEET_EPOCH = date(1899, 12, 30)
 # A date known only by its month or year stands in the middle of it.
 _MID_MONTH, _MID_YEAR = 15, (7, 1)
@@ -44,6 +51,37 @@ def parse_dates(column: pd.Series, order: str | None = None) -> tuple[pd.Series,
     chosen = [reading.get("") or reading.get(order or "") for reading in readings]
     days = np.array([*chosen, None], dtype="datetime64[D]")[codes]
     return pd.Series(days, index=column.index, name=column.name).astype("datetime64[s]"), order
+
+
+def parse_years(column: pd.Series) -> pd.Series:
+    """NaN where a cell names no year. A fiscal year such as 2024-25 goes by its first."""
+    spellings = column.dropna().drop_duplicates()
+    years = (
+        as_text(spellings)
+        .str.replace(r"(?i)^FY ?([0-9]{2})\b", r"20\1", regex=True)
+        .str.replace(_GROUPED_YEAR, r"\1\2", regex=True)
+        .str.extract(r"(?<!\d)((?:19|20)[0-9]{2})", expand=False)
+    )
+    return column.map(years.astype("float64").set_axis(spellings)).astype("float64")
+
+
+def respell_dates(column: pd.Series, order: str | None) -> pd.Series | None:
+    """A column of nothing but whole dates, spelled one way. `order` is that of the sale dates."""
+    if not column.count():
+        return None
+    # The first cell rules most columns out cheaply.
+    for cells in (column.loc[[column.first_valid_index()]], column.dropna().drop_duplicates()):
+        if not cells.str.match(_WHOLE_DATE).all():
+            return None
+    try:
+        days, _ = parse_dates(cells)
+    except InputError:
+        if order is None:
+            return None
+        days, _ = parse_dates(cells, order)
+    if days.isna().any():
+        return None
+    return column.map(days.dt.strftime("%Y-%m-%d").set_axis(cells)).astype("str")
 
 
 def looks_like_date(text: str) -> bool:
@@ -76,12 +114,14 @@ def _shown_order(readings: list[dict[str, date]], texts: list[str], name: str) -
 
 def _readings(text: str) -> dict[str, date]:
     """Each possible date by its order, or by "" when the text reads in one way only."""
-    bare = _NOISE.sub("", _TIME.sub(" ", text.casefold()[:60])).strip()
+    bare = _NOISE.sub("", _TIME.sub(" ", text[:60].casefold())).strip()
+    # Such a year may also stand before the month that it was joined to.
+    bare = re.sub(_GROUPED_YEAR.replace("$", "(?=-|$)"), r"\1\2", bare)
     if re.fullmatch(r"[0-9]+(\.[0-9]+)?", bare) and not re.fullmatch(r"\d\d?\.\d{4}", bare):
         candidates = _from_digits(bare.partition(".")[0])
     else:
         candidates = _from_parts(re.findall(r"[0-9]+|[^\W\d_]+", bare))
-    return {order: day for order, day in candidates.items() if day}
+    return {order: day for order, day in candidates.items() if day and day.year <= LATEST_YEAR}
 
 
 def _from_digits(digits: str) -> dict[str, date | None]:

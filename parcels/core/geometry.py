@@ -3,8 +3,9 @@
 Shapes travel as WKB and are parsed in parts: as objects, a county's would take gigabytes.
 """
 
+from collections.abc import Callable
 from functools import partial
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,9 @@ import shapely
 from pyproj import CRS, Transformer
 from pyproj.exceptions import ProjError
 
+from parcels.core import limits
 from parcels.core.remarks import Remarks
+from parcels.core.repair import POLYGONAL, repair_shapes
 from parcelsight.errors import InputError
 from parcelsight.parallel import side_by_side
 
@@ -22,20 +25,21 @@ METRES_PER_DEGREE = 111_320
 SOUTHMOST, NORTHMOST = -56, 79
 STRAY_DEGREES = 3
 SHAPES_PER_PART = 10_000
+_UNREADABLE = "The geometry cannot be read."
 _PLACE = ["geometry", "longitude", "latitude"]
-# Shapely and WKB number these two alike.
-_POLYGONAL = [shapely.GeometryType.POLYGON, shapely.GeometryType.MULTIPOLYGON]
 
 
 def parse_shapes(text: pd.Series, remarks: Remarks) -> tuple[pd.Series, str | None]:
     """Shapes from WKT or hex WKB, and the coordinate system if they name one."""
-    srids = set(text.str.extract(r"(?i)^SRID=(\d+);", expand=False).dropna().astype(int))
+    srids = set(text.str.extract(r"(?i)^SRID=([0-9]{1,9});", expand=False).dropna().astype(int))
     bare = text.str.replace(r"(?i)^(SRID=\d+;|\\x|0x)", "", regex=True)
     binary = bare.str.match("0[01]")
+    hex_vertices = bare[binary].str.len().sum() // (2 * limits.VERTEX_BYTES)
+    limits.VERTICES.check(bare.str.count(",").sum() + hex_vertices, "The table")
     with np.errstate(all="ignore"):
-        shapes = shapely.from_wkt(_objects(bare.where(~binary)), on_invalid="fix")
-        shapes[binary] = shapely.from_wkb(_objects(bare[binary]), on_invalid="fix")
-    remarks.warn(text[text.notna() & shapely.is_missing(shapes)], "The geometry cannot be read.")
+        shapes = _parsed(shapely.from_wkt, _objects(bare.where(~binary)))
+        shapes[binary] = _parsed(shapely.from_wkb, _objects(bare[binary]))
+    remarks.warn(text[text.notna() & shapely.is_missing(shapes)], _UNREADABLE)
     srids = (srids | set(shapely.get_srid(shapes).tolist())) - {0, -1}
     if len(srids) > 1:
         raise InputError("The geometry mixes coordinate systems. Export it in one.")
@@ -57,6 +61,8 @@ def place(shapes: pd.Series, crs: str | None, remarks: Remarks) -> pd.DataFrame:
     starts = range(0, max(len(shapes), 1), SHAPES_PER_PART)
     parts = (shapes.iloc[start : start + SHAPES_PER_PART] for start in starts)
     placed = pd.concat(side_by_side(partial(_placed, transformer), parts))
+    remarks.reject(placed["refusal"].dropna())
+    remarks.warn(pd.Series("", placed.index[placed["is_unread"]]), _UNREADABLE)
     remarks.warn(placed["fault"].dropna(), "The outline was invalid and has been repaired.")
     if placed["x"].count():
         _check_units(source, placed["x"].median(), placed["y"].median())
@@ -86,7 +92,7 @@ def merge_shapes(placed: pd.DataFrame, keys: pd.Series) -> pd.DataFrame:
 
 def is_outline(placed: pd.Series) -> np.ndarray:
     """The second byte of little-endian WKB is the kind of shape."""
-    return np.isin([shape[1] if isinstance(shape, bytes) else 0 for shape in placed], _POLYGONAL)
+    return np.isin([shape[1] if isinstance(shape, bytes) else 0 for shape in placed], POLYGONAL)
 
 
 def ground_metres(longitude: np.ndarray, latitude: np.ndarray, at_latitude: float) -> np.ndarray:
@@ -101,16 +107,23 @@ def describe_place(longitude: float, latitude: float) -> str:
 
 
 def _placed(transformer: Transformer | None, given: pd.Series) -> pd.DataFrame:
-    """With each shape's `fault`, and its centre as given, in `x` and `y`."""
+    """With what is wrong with each shape, and its centre as given, in `x` and `y`."""
     with np.errstate(all="ignore"):
-        shapes, faults = _repaired(shapely.from_wkb(_objects(given), on_invalid="fix"))
+        shapes = _parsed(shapely.from_wkb, _objects(given))
+        is_unread = given.notna() & shapely.is_missing(shapes)
+        shapes, faults, refusals = repair_shapes(shapes)
     x, y = longitude, latitude = _centres(shapes)
     if transformer:
         shapes = shapely.transform(shapes, transformer.transform, interleaved=False)
         longitude, latitude = transformer.transform(x, y)
     stored = pd.Series(shapely.to_wkb(shapes, byte_order=1), given.index, dtype=object)
     return pd.DataFrame({"longitude": longitude, "latitude": latitude}, given.index).assign(
-        geometry=stored, x=x, y=y, fault=pd.array(faults, dtype="str")
+        geometry=stored,
+        x=x,
+        y=y,
+        is_unread=is_unread,
+        fault=pd.array(faults, "str"),
+        refusal=pd.array(refusals, "str"),
     )
 
 
@@ -118,20 +131,14 @@ def _objects(column: pd.Series) -> np.ndarray:
     return column.to_numpy(dtype=object, na_value=None, copy=True)
 
 
-def _repaired(shapes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Valid, flat outlines and points, and what was wrong with each."""
-    shapes[~np.isfinite(shapely.bounds(shapes)).all(axis=1)] = None
-    raised = shapely.has_z(shapes) | shapely.has_m(shapes)
-    shapes[raised] = shapely.force_2d(shapes[raised])
-    broken, faults = ~shapely.is_valid(shapes), np.full(len(shapes), None)
-    faults[broken] = shapely.is_valid_reason(shapes[broken])
-    shapes[broken] = shapely.make_valid(shapes[broken])
-    kinds = shapely.get_type_id(shapes)
-    for position in np.flatnonzero(~np.isin(kinds, _POLYGONAL) & (kinds > 0)):
-        parts = shapely.get_parts(shapes[position])
-        areas = parts[np.isin(shapely.get_type_id(parts), _POLYGONAL)]
-        shapes[position] = shapely.union_all(areas) if len(areas) else shapes[position].centroid
-    return shapes, faults
+def _parsed(parse: Callable[..., Any], given: np.ndarray) -> np.ndarray:
+    """None for what cannot be read. One curve would otherwise fail them all."""
+    try:
+        return parse(given, on_invalid="fix")
+    except NotImplementedError:
+        if len(given) == 1:
+            return np.array([None])
+        return np.concatenate([_parsed(parse, half) for half in np.array_split(given, 2)])
 
 
 def _centres(shapes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -161,7 +168,6 @@ def _check_units(source: CRS, x: float, y: float) -> None:
         )
     if source.is_geographic and not SOUTHMOST < y < NORTHMOST:
         _swapped(f"A latitude of {y:.2f} is not one where people live")
-    return source
 
 
 def _transformer(source: CRS) -> Transformer:

@@ -11,18 +11,22 @@ from parcels.core.mapping import Columns, evaluate, used_columns
 from parcels.core.numbers import looks_numeric
 from parcels.core.roles import NUMBER_FACTS, ROLES
 from parcels.core.table import Table
-from parcels.core.text import as_text, listing, squash, unpunctuated
+from parcels.core.text import SHAPE_START, as_text, listing, squash, unpunctuated
 from parcels.core.vocabulary import name_rank
 from parcelsight.errors import InputError
 
 SAMPLE_CELLS = 500
-_SHAPE = r"(?i)(?:SRID=\d+;)?(?:MULTI)?(?:POINT|POLYGON)\b|(?:\\x|0x)?0[01][0-9a-f]{40}"
 _NUMERIC_ROLES = {*NUMBER_FACTS, "price", "x", "y", "roll_year"}
 # Taking the wrong one of these would change every figure, so a tie is the user's to break.
 _DECISIVE_ROLES = {"id", "price", "date", "condition"}
 # A table with none of these is a map, not a roll.
 _ROLL_ROLES = {"price", "year_built", "living_area", "total_value", "land_value", "condition"}
 _ID_HINT = re.compile(r"((?<!pa)(?<!b)(?<!val)(?<!gr)id|no|nr|num|number|key|ref|code)$")
+# A second column named ID becomes "id (2)".
+_PARCEL_KEY = re.compile(
+    r"(?!parent|old|prior|prev)(id2|.+(pin|apn)|(.*(parcel|prcl|property|account|acct)|prop|roll"
+    r"|tax(map|lot)?|cama|assess(or|ment))(id|no|nr|nbr|num|number|key|ref|reference|code))"
+)
 _ESTIMATE = re.compile(r"price|condition|discount|override|rerun")
 _AMOUNT = re.compile(r"price|amount|amt|prc")
 _EARLIER_SALE = re.compile(r"prior|prev|earlier|\d")
@@ -38,6 +42,8 @@ def recognise_columns(table: Table, known: Columns, stated: Columns, ignored: li
     for role in ROLES:
         if role not in columns and (found := search.role(role)):
             columns[role] = [found]
+    if "id" not in known and columns.get("id") and _counts_rows(table.cells[columns["id"][0]]):
+        search.replace_row_counter(columns)
     if "price" not in columns and (found := search.unusual_price()):
         columns["price"] = [found]
     if columns.get("price") and "price" not in known:
@@ -80,7 +86,9 @@ class _Search:
 
     def role(self, role: str) -> str | None:
         if role == "geometry":
-            shaped = (name for name in self.free if self._share(name, _SHAPE, whole=False) > 0.5)
+            shaped = (
+                name for name in self.free if self._share(name, SHAPE_START, whole=False) > 0.5
+            )
             return (
                 None if self.table.shapes is not None else self._take(self._richest(list(shaped)))
             )
@@ -114,6 +122,21 @@ class _Search:
         if codes and len(self.table.cells) >= 5:
             _doubt("id", hinted or codes, "or --column id= if the file has none")
         return []
+
+    def replace_row_counter(self, columns: Columns) -> None:
+        """A bare `ID` of 1, 2, 3… means another parcel in each file, so a real key beats it."""
+        if name_rank(columns["id"][0], "id") == 0:
+            return
+        keys = [n for n in self.free if _PARCEL_KEY.fullmatch(squash(n)) and self._is_key(n)]
+        if len(keys) > 1:
+            _doubt("id", [*keys, *columns["id"]])
+        if keys:
+            self.free.remove(keys[0])
+            columns["id"] = keys
+        elif (map_id := columns.get("map_id")) and squash(map_id[0]) != "mapid":
+            outline_keys = evaluate(self.table, map_id[0])
+            if outline_keys.notna().all() and outline_keys.is_unique:
+                del columns["id"]
 
     def year_of_repeats(self, columns: Columns) -> str | None:
         """A bare `Year` is the roll's where ids repeat."""
@@ -172,7 +195,8 @@ class _Search:
         if role in _DECISIVE_ROLES and len(names) > 1:
             texts = {name: unpunctuated(as_text(self.table.cells[name])) for name in names}
             if role == "id":
-                most = max(text.nunique() for text in texts.values())
+                names = [n for n in names if not _counts_rows(self.table.cells[n])] or names
+                most = max(texts[name].nunique() for name in names)
                 names = [name for name in names if texts[name].nunique() == most]
             if not all(texts[name].equals(texts[names[0]]) for name in names):
                 _doubt(role, names)
@@ -195,10 +219,20 @@ class _Search:
             # The price keeps its role however badly filled, so that the fault is reported.
             return role in ("price", "roll_year") or looks_numeric(sample).mean() >= 0.5
         if role == "address":
-            return self._share(name, _SHAPE, whole=False) < 0.5
+            return self._share(name, SHAPE_START, whole=False) < 0.5
         if role == "date" and name_rank(name, role) != 0:
             return sample.map(looks_like_date).mean() >= 0.5
         return role != "condition" or sample.nunique() <= 40
+
+    def _is_key(self, name: str) -> bool:
+        """Codes that mostly differ. A parcel that sold twice repeats its own."""
+        column = self.table.cells[name]
+        return (
+            column.isna().mean() <= 0.05
+            and column.nunique() >= 0.75 * len(column)
+            and not _counts_rows(column)
+            and self._share(name, r"[\w ./-]*\d[\w ./-]*") == 1
+        )
 
     def _is_code(self, name: str) -> bool:
         column = self.table.cells[name]
@@ -226,6 +260,13 @@ class _Search:
         sample = self._sample(name)
         matches = sample.str.fullmatch(pattern) if whole else sample.str.match(pattern)
         return float(matches.mean()) if len(sample) else 0
+
+
+def _counts_rows(column: pd.Series) -> bool:
+    if len(column) < 3 or (first := as_text(column.head(1)).item()) not in ("0", "1"):
+        return False
+    counter = pd.Series(range(int(first), int(first) + len(column)), column.index)
+    return as_text(column).equals(as_text(counter))
 
 
 def _doubt(role: str, names: list[str], otherwise: str = "") -> NoReturn:

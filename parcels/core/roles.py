@@ -32,3 +32,11 @@ ROLES = (
 # Keeps an office's other columns apart from the facts, whatever they are called.
 ATTRIBUTE = "attribute:"
 CONDITIONS = ("A", "B", "C")
+
+
+def attribute_name(column: str) -> str:
+    """What frames call one of an office's other columns."""
+    # Every command loads the roles, and not all of them need pandas.
+    from parcels.core.text import squash
+
+    return ATTRIBUTE + squash(column)

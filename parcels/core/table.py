@@ -9,20 +9,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from parcels.core import limits
 from parcels.core.asides import find_asides
-from parcels.core.text import clean_text, listing, squash
+from parcels.core.text import SHAPE_START, clean_text, listing, squash
 from parcelsight.errors import InputError
 from parcelsight.parallel import side_by_side
-
-MAX_ROWS = 20_000_000
-MAX_COLUMNS = 1_000
-MAX_BYTES = 8 * 2**30
 
 
 @dataclass(frozen=True)
 class ReadOptions:
     layer: str | None = None
     encoding: str | None = None
+    # The size of the zip that the file came out of, against which its own expansion counts.
+    packed_bytes: int | None = None
 
 
 @dataclass
@@ -60,7 +59,7 @@ def make_table(
     cells: pd.DataFrame, shapes: np.ndarray | None = None, crs: str | None = None, **rest: Any
 ) -> Table:
     """Names every column, trims every cell and drops the rows that hold nothing."""
-    check_size(*cells.shape)
+    limits.check_table(*cells.shape)
     if isinstance(cells.index, pd.RangeIndex) and cells.index.start == 0:
         cells = cells.set_axis(cells.index + 1)
     cells = cells.set_axis(_distinct_names(list(cells.columns)), axis="columns")
@@ -68,25 +67,19 @@ def make_table(
         dict(zip(cells, side_by_side(_tidy, [column for _, column in cells.items()]), strict=True)),
         index=cells.index,
     )
-    filled = cells.notna().any(axis="columns")
+    kept, refused = cells.notna().any(axis="columns"), _overlong_rows(cells)
     geometry = None if shapes is None else pd.Series(shapes, index=cells.index, dtype=object)
-    if geometry is not None:
-        filled |= geometry.notna()
-        return Table(cells[filled], geometry[filled] if geometry.notna().any() else None, crs)
-    asides = find_asides(cells[filled])
-    table = Table(cells[filled].drop(asides.index), **rest)
-    table.malformed |= {row: (reason, "") for row, reason in asides.items()}
+    if geometry is None:
+        refused |= find_asides(_only(cells, kept & ~cells.index.isin(refused))).to_dict()
+    else:
+        kept |= geometry.notna()
+    kept &= ~cells.index.isin(refused)
+    if geometry is None:
+        table = Table(_only(cells, kept), **rest)
+    else:
+        table = Table(_only(cells, kept), geometry[kept] if geometry.notna().any() else None, crs)
+    table.malformed |= {row: (reason, "") for row, reason in refused.items()}
     return table
-
-
-def check_size(rows: int, columns: int) -> None:
-    if rows > MAX_ROWS or columns > MAX_COLUMNS:
-        raise InputError(f"A table may have {MAX_ROWS:,} rows and {MAX_COLUMNS:,} columns at most.")
-
-
-def check_bytes(size: int, name: str) -> None:
-    if size > MAX_BYTES:
-        raise InputError(f"{name} holds more than {MAX_BYTES // 2**30} GB. Import it in parts.")
 
 
 def choose_layer(layers: Sequence[str], wanted: str | None, source: str) -> str:
@@ -106,10 +99,26 @@ def choose_layer(layers: Sequence[str], wanted: str | None, source: str) -> str:
     raise InputError(f"{source} has no table {wanted!r}. It holds {listing(layers, 30)}.")
 
 
+def _only(cells: pd.DataFrame, kept: pd.Series) -> pd.DataFrame:
+    """Without the copy, where every row stays."""
+    return cells if kept.all() else cells[kept]
+
+
+def _overlong_rows(cells: pd.DataFrame) -> dict[int, str]:
+    """An outline in a cell has its own limit."""
+    reasons = {}
+    for name, column in cells.items():
+        if column.dtype == "str" and (is_long := column.str.len() > limits.CELL_LENGTH.most).any():
+            rows = cells.index[is_long & ~column.str.match(SHAPE_START)]
+            reasons |= dict.fromkeys(rows, limits.CELL_LENGTH.refusal(f"The cell in {name!r}"))
+    return reasons
+
+
 def _distinct_names(header: list[object]) -> list[str]:
     seen: Counter[str] = Counter()
     names = []
     for position, cell in enumerate(header, start=1):
+        limits.NAME_LENGTH.check(len(str(cell)), f"The name of column {position}")
         name = " ".join(str(cell).replace("\x00", "").split())
         name = name if squash(name) else f"column {position}"
         while seen[squash(name)]:

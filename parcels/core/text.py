@@ -28,6 +28,8 @@ BLANKS = (
     "#NAME?",
     "#NULL!",
 )
+# How WKT and hex WKB begin.
+SHAPE_START = r"(?i)(?:SRID=\d+;)?(?:MULTI)?(?:POINT|POLYGON)\b|(?:\\x|0x)?0[01][0-9a-f]{40}"
 LEADING_ZEROS = r"(^|[-_ /])0+(\d)"
 # Shorter ids, such as 1-23 and 123, may well be different parcels.
 SHORTEST_RESPELLED_ID = 7

@@ -9,19 +9,16 @@ from django.conf import settings
 from django.core.files.uploadedfile import UploadedFile
 from django.utils.text import slugify
 
+from parcels.core import limits
 from parcelsight.errors import InputError
 
-MAX_UPLOAD_BYTES = 2 * 2**30
 # An upload may hold owners' names, so one that is never imported must not stay.
 KEEP_SECONDS = 3600
 
 
 def keep_upload(*, file: UploadedFile, user_id: int) -> str:
     """The key by which the same user finds the file again."""
-    if (file.size or 0) > MAX_UPLOAD_BYTES:
-        raise InputError(
-            f"The file is over {MAX_UPLOAD_BYTES // 2**30} GB. Use the import_data command."
-        )
+    limits.UPLOAD_BYTES.check(file.size or 0, "The upload")
     discard_old_uploads()
     key, given = secrets.token_hex(16), Path(file.name or "")
     folder = _folder(key, user_id)

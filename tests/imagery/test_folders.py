@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from imagery.core import albums
 from imagery.models import Photo, Picture, Vector
 from imagery.services.vectors import load_pictures
+from parcels.core import limits
 from parcels.models import Jurisdiction
 from parcelsight.errors import InputError
 from tests.helpers import run
@@ -116,11 +116,11 @@ def test_zips_and_nested_folders_account_for_every_file(folder, write):
 
 
 def test_a_zip_past_the_limits_is_refused(folder, write, monkeypatch):
-    monkeypatch.setattr(albums, "EXPANSION_ALLOWANCE", 2**20)
-    with pytest.raises(InputError, match="more than 20 times its size"):
+    monkeypatch.setattr(limits, "EXPANSION_ALLOWANCE", 2**20)
+    with pytest.raises(InputError, match="limit of 20 times its size"):
         run("import_photos", write(zipped({"12.bmp": bytes(2**21)}), "a.zip"))
-    monkeypatch.setattr(albums, "MAX_ZIP_MEMBERS", 1)
-    with pytest.raises(InputError, match="more than 1 files"):
+    monkeypatch.setattr(limits.ZIP_MEMBERS, "most", 1)
+    with pytest.raises(InputError, match="limit of 1 files"):
         run("import_photos", write(zipped({"12.jpg": b"", "007.jpg": b""}), "a.zip"))
 
 

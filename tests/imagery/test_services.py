@@ -177,6 +177,12 @@ def test_a_key_is_noticed_wherever_it_stands(key, place):
     assert place > 1 or key not in address.without_keys
 
 
+@pytest.mark.parametrize("key", ["sesame", "OpenSesame", "XKCD", "4821", "blue-horse"])
+def test_a_key_that_looks_like_a_word_is_noticed(key):
+    address = Address(f"https://gis.elm.test/elm/{key}/tiles/{{z}}/{{x}}/{{y}}.png")
+    assert (address.may_hold_key, [*filter(None, address.secrets)]) == (True, [key])
+
+
 @pytest.mark.parametrize(
     "path",
     ["/geoserver/ortho2024/wms?layers=a", "/tiles/1.0.0/Ortho_2022/{z}/{x}/{-y}.png",

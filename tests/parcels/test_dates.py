@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from parcels.core.dates import parse_dates
+from parcels.core.dates import parse_dates, parse_years, respell_dates
 from parcelsight.errors import InputError
 
 
@@ -50,6 +50,39 @@ def test_a_doubtful_order_names_both_readings():
     with pytest.raises(InputError, match="--date-order mdy for 2020-01-02 or --date-order dmy"):
         parsed("01/02/2020", "03/04/2020")
     assert parsed("01/02/2020", order="dmy") == [date(2020, 2, 1)]
+
+
+def test_a_time_stamp_beyond_the_last_year_is_no_date():
+    assert parsed("9999999999") == [None]
+
+
+@pytest.mark.parametrize("text", ["2,010", "2.010", "2 010", "2,010.00", "FY10", "2010-11"])
+def test_years_as_number_formats_and_offices_write_them(text):
+    assert parse_years(pd.Series([text, "soon", None], dtype="str")).fillna(0).tolist() == [
+        2010,
+        0,
+        0,
+    ]
+
+
+def test_a_grouped_year_joined_to_its_month():
+    assert parsed("2.010-5", "2 011") == [date(2010, 5, 15), date(2011, 7, 1)]
+
+
+@pytest.mark.parametrize(
+    ("cells", "order", "expected"),
+    [
+        (["13-Oct-14", "Jan 2, 2020"], None, ["2014-10-13", "2020-01-02"]),
+        (["10/13/2014 12:00:00 AM", "1/2/2020"], "dmy", ["2014-10-13", "2020-01-02"]),
+        (["01/02/2020"], "dmy", ["2020-02-01"]),
+        (["01/02/2020"], None, None),
+        (["2020-01-02", "soon"], None, None),
+        (["12-5-10", "13-5-10"], None, None),
+    ],
+)
+def test_only_a_column_that_surely_holds_dates_is_respelled(cells, order, expected):
+    respelled = respell_dates(pd.Series(cells, dtype="str"), order)
+    assert (None if respelled is None else respelled.tolist()) == expected
 
 
 @given(

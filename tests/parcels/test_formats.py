@@ -5,8 +5,10 @@ import zipfile
 
 import geopandas
 import pandas as pd
+import pyogrio
 import pytest
 import shapely
+import xlsxwriter
 from django.db import connection
 
 from parcels.models import Assessment, Parcel, Sale
@@ -97,6 +99,46 @@ def test_a_workbook_with_a_title_and_a_sheet_of_notes(tmp_path, roll):
         book.sheets["Roll"].write(0, 0, "Town roll")
     run("import_data", tmp_path / "roll.xlsx")
     assert_stored(with_outlines=False)
+
+
+def test_a_workbook_keeps_the_zeros_that_it_shows(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "roll.xlsx") as book:
+        book.add_worksheet("Notes")
+        sheet = book.add_worksheet()
+        sheet.write_row("B2", ["PIN", "zip", "lot area"])
+        for row, (pin, code) in enumerate(
+            [(7, "00000"), (1234567, "00000"), (1002, r"000\-000")], 2
+        ):
+            sheet.write(row, 1, pin, book.add_format({"num_format": code}))
+            sheet.write(row, 2, 3766, book.add_format({"num_format": "00000"}))
+            sheet.write(row, 3, 5, book.add_format({"num_format": "0.00"}))
+    run("import_data", tmp_path / "roll.xlsx")
+    assert set(Parcel.objects.values_list("account", flat=True)) == {"00007", "1234567", "001-002"}
+    assert set(Assessment.objects.values_list("neighborhood", "lot_area")) == {("03766", 5)}
+
+
+def test_arcs_become_edges(write, tmp_path):
+    arcs = "CURVEPOLYGON(CIRCULARSTRING(-93 42,-92.999 42.001,-92.998 42,-92.999 41.999,-93 42))"
+    text = write(f'id,WKT\n1,"{arcs}"\n2,POINT(-93 42)\n')
+    summary = run("import_data", text, "--dry-run", "--column", "geometry=WKT")
+    assert (summary["added"], summary["stored"]["located"]) == (2, 1)
+    _, table = pyogrio.read_arrow(text, columns=["id"])
+    pyogrio.write_arrow(
+        table,
+        tmp_path / "arcs.gpkg",
+        geometry_name=table.column_names[-1],
+        geometry_type="Unknown",
+        crs="EPSG:4326",
+    )
+    run("import_data", tmp_path / "arcs.gpkg")
+    assert Parcel.objects.get(account="1").geometry.area == pytest.approx(3.14e-6, rel=0.01)
+
+
+def test_a_zip_is_never_unpacked_by_its_own_paths(tmp_path):
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+        for name in ("x.gdb", "data", "data/notes", "d/" * 3000 + "a", "..\\data\\roll.csv"):
+            archive.writestr(name, "id,price\n007,9000\n")
+    assert run("import_data", tmp_path / "a.zip", "--layer", "roll")["added"] == 1
 
 
 def test_wkt_and_wkb_columns(write, roll):

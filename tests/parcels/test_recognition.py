@@ -91,6 +91,23 @@ def test_a_wrong_option_says_what_is_wrong(option, message):
         records("id,Amount,Street\n1,5,Elm\n2,5,Oak\n3,5,Fir\n", option)
 
 
+@pytest.mark.parametrize(
+    ("header", "second", "expected"),
+    [
+        ("ID,Parcel Ref", "A-{}", "Parcel Ref"),
+        ("ID,id", "70{}", "id (2)"),
+        ("ID,Key", "70{}", "Key"),
+        ("ID,MAP_LOT", "12-{}", "MAP_LOT"),
+        ("ID,map_id", "12-{}", "ID"),
+        ("ID,MLS Number", "70{}", "ID"),
+        ("PID,Parcel Ref", "A-{}", "PID"),
+    ],
+)
+def test_a_bare_id_that_counts_rows_gives_way_to_a_real_key(header, second, expected):
+    rows = "".join(f"{n},{second.format(n)},9000\n" for n in range(1, 7))
+    assert roles(f"{header},price\n{rows}")["id"] == expected
+
+
 def test_joined_columns_skip_blanks():
     assert records("M,B,L,price\n1,2,,9000\n1,2,3,9000\n", "id=m+b+l").rows["id"].tolist() == [
         "1-2",

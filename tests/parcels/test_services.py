@@ -7,6 +7,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
+from parcels.core import limits
 from parcels.core.sources import web
 from parcels.models import Import, Parcel, Sale
 from parcelsight.errors import InputError
@@ -148,6 +149,41 @@ def test_every_arcgis_row_arrives_once(serve, respond):
     assert "hush" not in json.dumps(list(Import.objects.values()), default=str)
 
 
+@pytest.mark.parametrize("pages", [True, False])
+def test_an_arcgis_server_that_does_not_count_is_read_to_its_end(serve, pages):
+    working = arcgis(pages)
+    address = serve(lambda path, query: {} if "returnCountOnly" in query else working(path, query))
+    assert run("import_data", f"{address}{LAYER}/3")["added"] == COUNT
+
+
+@pytest.mark.parametrize(
+    ("answer", "message"),
+    [
+        ({"count": 20_000_001}, "limit of 20,000,000 rows"),
+        ([], "does not answer as an ArcGIS layer"),
+        ({"error": {"code": 400, "message": "Failed.", "details": ["No field X"]}}, "No field X"),
+    ],
+)
+def test_an_arcgis_layer_is_refused_before_any_page(serve, answer, message):
+    about = arcgis()
+    address = serve(lambda path, query: answer if path.endswith("query") else about(path, query))
+    with pytest.raises(InputError, match=message):
+        run("import_data", f"{address}{LAYER}/3")
+
+
+@pytest.mark.parametrize("name", ["crs", "CRS", r"\u0063rs"])
+def test_geojson_cannot_make_the_server_fetch_an_address(serve, write, name):
+    asked = []
+    link = {"type": "link", "properties": {"href": serve(lambda path, query: asked.append(path))}}
+    point = {"type": "Point", "coordinates": [-93, 42]}
+    row = {"type": "Feature", "properties": {"id": "crs", "crs": 1}, "geometry": point}
+    text = json.dumps({"type": "FeatureCollection", "features": [row] * 10_000, "?": link})
+    with pytest.raises(InputError, match="links elsewhere"):
+        run("import_data", write(text.replace("?", name), "a.geojson"))
+    assert not asked
+    assert run("import_data", write(json.dumps(row), "a.geojson"))["added"] == 1
+
+
 def test_an_arcgis_error_with_status_200_stops_the_import(serve):
     address = serve(lambda path, query: {"error": {"code": 499, "message": "Token Required"}})
     with pytest.raises(InputError, match="Token Required"):
@@ -204,3 +240,20 @@ def test_every_socrata_row_arrives_once(serve, path):
 def test_a_socrata_server_that_ignores_the_offset_is_not_followed_forever(serve):
     with pytest.raises(InputError, match="does not page"):
         run("import_data", serve(lambda path, query: [{"pin": "1"}]) + "/resource/abcd-1234.json")
+
+
+def test_a_large_socrata_dataset_is_refused_after_its_first_page(serve, monkeypatch):
+    monkeypatch.setattr("parcels.core.sources.socrata.PAGE_ROWS", PAGE)
+    address = serve(
+        lambda path, query: [{"n": "20000001"}] if "$select" in query else socrata(path, query)
+    )
+    with pytest.raises(InputError, match="limit of 20,000,000 rows"):
+        run("import_data", f"{address}/resource/abcd-1234.json")
+
+
+@pytest.mark.parametrize("limit", [limits.PAGES, limits.ROWS, limits.SOURCE_BYTES])
+def test_a_dataset_without_end_is_refused(serve, monkeypatch, limit):
+    monkeypatch.setattr(limit, "most", 20)
+    address = serve(lambda path, query: [{"pin": query["$offset"]}])
+    with pytest.raises(InputError, match=f"limit of {limit}"):
+        run("import_data", f"{address}/resource/abcd-1234.json")

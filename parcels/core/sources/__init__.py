@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from parcels.core import limits
 from parcels.core.sources.arcgis import read_arcgis
 from parcels.core.sources.archive import unpacked
 from parcels.core.sources.delimited import read_delimited
@@ -13,7 +14,7 @@ from parcels.core.sources.gis import read_gis
 from parcels.core.sources.parquet import read_parquet
 from parcels.core.sources.postgis import read_postgis
 from parcels.core.sources.socrata import read_socrata
-from parcels.core.table import ReadOptions, Table, check_bytes
+from parcels.core.table import ReadOptions, Table
 from parcelsight.errors import InputError
 
 FILE_READERS: dict[str, Callable[[Path, ReadOptions], Table]] = {
@@ -57,8 +58,9 @@ def _read_address(address: str, options: ReadOptions) -> Table:
 def _read_file(path: Path, options: ReadOptions) -> Table:
     if not path.exists():
         raise InputError(f"There is no file {path}.")
-    check_bytes(path.stat().st_size, path.name)
     suffix = path.suffix.lower()
+    files = path.glob("*") if suffix == ".gdb" else [path]
+    limits.SOURCE_BYTES.check(sum(file.stat().st_size for file in files), path.name)
     if suffix == ".zip":
         with unpacked(path, options, FILE_READERS) as (member, member_options):
             return _read_file(member, member_options)

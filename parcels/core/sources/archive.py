@@ -1,17 +1,19 @@
 """Zip files that hold any other source."""
 
+import shutil
 import tempfile
 import zipfile
-import zlib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
-from parcels.core.table import ReadOptions, check_bytes, choose_layer
+from parcels.core import limits
+from parcels.core.table import ReadOptions, choose_layer
+from parcels.core.zips import is_hidden, list_members, member_name, open_member, unzipping
 from parcelsight.errors import InputError
 
-MAX_MEMBERS = 10_000
+LONGEST_NAME_BYTES = 255
 _LOOSE_SUFFIXES = (".txt", ".json", ".dat")
 
 
@@ -20,47 +22,74 @@ def unpacked(
     path: Path, options: ReadOptions, suffixes: Collection[str]
 ) -> Iterator[tuple[Path, ReadOptions]]:
     """The one dataset meant, and the options left for it. `--layer` is MEMBER or MEMBER:LAYER."""
-    with tempfile.TemporaryDirectory() as temporary:
-        folder = Path(temporary)
-        _extract(path, folder)
-        datasets = {str(found.relative_to(folder)): found for found in _datasets(folder, suffixes)}
-        member, _, layer = (options.layer or "").partition(":")
-        named = [
-            name
-            for name, found in datasets.items()
-            if member.casefold() in (name.casefold(), found.name.casefold(), found.stem.casefold())
-        ]
-        if len(named) == 1:
-            yield datasets[named[0]], replace(options, layer=layer or None)
-            return
-        # A readme or a metadata file is no rival to the data.
-        rivals = [n for n in datasets if not n.lower().endswith(_LOOSE_SUFFIXES)] or list(datasets)
-        wanted = None if len(rivals) == 1 else options.layer
-        yield datasets[choose_layer(rivals, wanted, path.name)], options
+    members = {PurePosixPath(member_name(m)): m for m in list_members(path, path.name)}
+    members = {name: member for name, member in members.items() if not is_hidden(name)}
+    datasets = _datasets(members, suffixes)
+    if not datasets and any(name.suffix.lower() == ".zip" for name in members):
+        raise InputError(f"{path.name} holds another zip, which is not opened. Unpack it first.")
+    dataset, options = _choose(datasets, options, path.name)
+    # Nothing is written by a member's own path, which may lead anywhere.
+    parts = {
+        name.relative_to(dataset.parent): member
+        for name, member in members.items()
+        if _is_part(name, dataset)
+    }
+    size, packed = sum(member.file_size for member in parts.values()), path.stat().st_size
+    limits.check_expansion(size, packed, path.name)
+    limits.SOURCE_BYTES.check(size, f"Unpacked, {path.name}")
+    with tempfile.TemporaryDirectory() as folder:
+        _extract(path, parts, Path(folder))
+        yield Path(folder, dataset.name), replace(options, packed_bytes=packed)
 
 
-def _extract(path: Path, folder: Path) -> None:
-    try:
-        with zipfile.ZipFile(path) as archive:
-            members = archive.infolist()
-            if len(members) > MAX_MEMBERS:
-                raise InputError(f"{path.name} holds more than {MAX_MEMBERS:,} files.")
-            check_bytes(sum(member.file_size for member in members), path.name)
-            archive.extractall(folder)
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
-        raise InputError(f"{path.name} cannot be unpacked: {error}.") from error
+def _datasets(names: Collection[PurePosixPath], suffixes: Collection[str]) -> list[PurePosixPath]:
+    files = (name for name in names if not _is_geodatabase(name) and name.name != "..")
+    found = {name.parent if _is_geodatabase(name.parent) else name for name in files}
+    shapefiles = {name.parent / name.stem for name in found if name.suffix.lower() == ".shp"}
+    return sorted(
+        name
+        for name in found
+        if name.suffix.lower() in suffixes
+        and not (name.suffix.lower() == ".dbf" and name.parent / name.stem in shapefiles)
+    )
 
 
-def _datasets(folder: Path, suffixes: Collection[str]) -> Iterator[Path]:
-    entries = sorted(folder.iterdir())
-    shapefiles = {entry.stem for entry in entries if entry.suffix.lower() == ".shp"}
-    for entry in entries:
-        suffix = entry.suffix.lower()
-        if entry.name.startswith((".", "__MACOSX")) or (
-            suffix == ".dbf" and entry.stem in shapefiles
-        ):
-            continue
-        if suffix in suffixes:
-            yield entry
-        elif entry.is_dir():
-            yield from _datasets(entry, suffixes)
+def _choose(
+    datasets: list[PurePosixPath], options: ReadOptions, source: str
+) -> tuple[PurePosixPath, ReadOptions]:
+    member, _, layer = (options.layer or "").partition(":")
+    named = [
+        found
+        for found in datasets
+        if member.casefold() in map(str.casefold, (str(found), found.name, found.stem))
+    ]
+    if len(named) == 1:
+        return named[0], replace(options, layer=layer or None)
+    # A readme or a metadata file is no rival to the data.
+    rivals = [found for found in datasets if found.suffix.lower() not in _LOOSE_SUFFIXES]
+    names = list(map(str, rivals or datasets))
+    wanted = None if len(names) == 1 else options.layer
+    return PurePosixPath(choose_layer(names, wanted, source)), options
+
+
+def _is_part(name: PurePosixPath, dataset: PurePosixPath) -> bool:
+    """A geodatabase is a folder, and a shapefile is several files of one name."""
+    if _is_geodatabase(dataset):
+        return name.parent == dataset and name.name != ".."
+    if dataset.suffix.lower() in (".shp", ".dbf"):
+        return (name.parent, name.stem) == (dataset.parent, dataset.stem)
+    return name == dataset
+
+
+def _is_geodatabase(name: PurePosixPath) -> bool:
+    return name.suffix.lower() == ".gdb"
+
+
+def _extract(path: Path, parts: dict[PurePosixPath, zipfile.ZipInfo], folder: Path) -> None:
+    with unzipping(path.name), zipfile.ZipFile(path) as archive:
+        for name, member in parts.items():
+            if max(len(part.encode()) for part in name.parts) > LONGEST_NAME_BYTES:
+                raise InputError(f"{path.name} holds a file whose name is too long. Rename it.")
+            (folder / name).parent.mkdir(exist_ok=True)
+            with open_member(archive, member) as packed, (folder / name).open("wb") as file:
+                shutil.copyfileobj(packed, file)

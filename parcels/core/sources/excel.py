@@ -1,28 +1,35 @@
 """Excel and OpenDocument workbooks."""
 
+import zipfile
 from pathlib import Path
 
 import pandas as pd
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
+from parcels.core import limits
+from parcels.core.sources.excel_zeros import restore_zeros
 from parcels.core.sources.header import SEARCH_ROWS, require_header
-from parcels.core.table import ReadOptions, Table, check_size, choose_layer, make_table
+from parcels.core.table import ReadOptions, Table, choose_layer, make_table
 from parcels.core.text import as_text
+from parcels.core.zips import list_members, open_member, unzipping
 from parcelsight.errors import InputError
+
+# What an empty cell takes once it is read.
+CELL_BYTES = 8
 
 
 def read_excel(path: Path, options: ReadOptions) -> Table:
-    try:
-        workbook = CalamineWorkbook.from_path(path)
-        sheets = {name: workbook.get_sheet_by_name(name) for name in workbook.sheet_names}
-    except CalamineError as error:
-        raise InputError(f"{path.name} cannot be read as a workbook: {error}.") from error
-    # A sheet of notes, or one left empty, is no rival to the table.
-    tables = [name for name, sheet in sheets.items() if sheet.height > 1 and sheet.width > 1]
-    choices = list(sheets) if options.layer or not tables else tables
-    sheet = sheets[choose_layer(choices, options.layer, path.name)]
-    check_size(sheet.height, sheet.width)
+    packed_bytes, is_zip = options.packed_bytes or path.stat().st_size, zipfile.is_zipfile(path)
+    if is_zip:
+        _check_parts(path, packed_bytes)
+    sheet = _choose_sheet(path, options.layer)
+    height, width = (last + 1 for last in sheet.end or (0, 0))
+    limits.check_table(height, width, path.name)
+    limits.SHEET_CELLS.check(height * width, path.name)
+    limits.check_expansion(height * width * CELL_BYTES, packed_bytes, path.name)
     rows = sheet.to_python(skip_empty_area=False)
+    if is_zip:
+        restore_zeros(path, sheet.name, rows)
     first_rows = [[_text(cell) for cell in row] for row in rows[:SEARCH_ROWS]]
     position = require_header(first_rows, path.name)
     header = first_rows[position]
@@ -30,6 +37,39 @@ def read_excel(path: Path, options: ReadOptions) -> Table:
     cells = pd.DataFrame(rows[position + 1 :], numbers, range(len(header)), dtype=object)
     typed = pd.DataFrame({place: _typed(column) for place, column in cells.items()})
     return make_table(typed.set_axis(header, axis="columns"))
+
+
+def _check_parts(path: Path, packed_bytes: int) -> None:
+    members = list_members(path, path.name)
+    size = sum(member.file_size for member in members)
+    limits.check_expansion(size, packed_bytes, path.name)
+    limits.SOURCE_BYTES.check(size, f"Unpacked, {path.name}")
+    # Reading finds a part that is larger than it says, which the workbook's reader would not.
+    with unzipping(path.name), zipfile.ZipFile(path) as archive:
+        for member in members:
+            with open_member(archive, member) as part:
+                while part.read(limits.MB):
+                    pass
+
+
+def _choose_sheet(path: Path, wanted: str | None) -> CalamineSheet:
+    sheets, cells = {}, 0
+    try:
+        with CalamineWorkbook.from_path(path, load_merged_cells=False) as workbook:
+            if wanted:
+                name = choose_layer(workbook.sheet_names, wanted, path.name)
+                return workbook.get_sheet_by_name(name)
+            for name in workbook.sheet_names:
+                sheets[name] = sheet = workbook.get_sheet_by_name(name)
+                cells += sheet.height * sheet.width
+                limits.SHEET_CELLS.check(cells, path.name)
+    except CalamineError as error:
+        if "Cell limit exceeded" in str(error):
+            raise InputError(limits.SHEET_CELLS.refusal(path.name)) from error
+        raise InputError(f"{path.name} cannot be read as a workbook: {error}.") from error
+    # A sheet of notes, or one left empty, is no rival to the table.
+    tables = [name for name, sheet in sheets.items() if sheet.height > 1 and sheet.width > 1]
+    return sheets[choose_layer(tables or list(sheets), None, path.name)]
 
 
 def _typed(column: pd.Series) -> pd.Series:

@@ -4,10 +4,13 @@ import re
 import warnings
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 import pyogrio
 from pyogrio.errors import DataLayerError, DataSourceError
 
+from parcels.core import limits
+from parcels.core.sources.geojson_crs import refuse_linked_crs
 from parcels.core.sources.parquet import arrow_cells
 from parcels.core.table import ReadOptions, Table, choose_layer, make_table
 from parcelsight.errors import InputError
@@ -25,15 +28,25 @@ _HOUSEKEEPING_LAYERS = {"layer_styles", "qgis_projects"}
 def read_gis(path: Path, options: ReadOptions) -> Table:
     suffix = path.suffix.lower()
     _check_content(path)
-    source = f"GeoJSON:{path.resolve()}" if suffix.endswith("json") else path.resolve()
+    is_json = suffix.endswith("json")
+    if is_json:
+        refuse_linked_crs(path)
+    source = f"GeoJSON:{path.resolve()}" if is_json else path.resolve()
     try:
         layer = None
         if suffix in (".gpkg", ".gdb"):
             names = [n for n, _ in pyogrio.list_layers(source) if n not in _HOUSEKEEPING_LAYERS]
             layer = choose_layer(names, options.layer, path.name)
+        if not is_json:
+            about = pyogrio.read_info(source, layer=layer)
+            limits.check_table(about["features"], len(about["fields"]), path.name)
         encoding = options.encoding if suffix in (".shp", ".dbf") else None
         table = read_features(source, layer=layer, encoding=encoding)
     except (DataSourceError, DataLayerError, OSError, UnicodeError, pa.ArrowException) as error:
+        if "OGR_GEOJSON_MAX_OBJ_SIZE" in str(error):
+            raise InputError(
+                limits.OUTLINE_VERTICES.refusal(f"An outline in {path.name}")
+            ) from error
         advice = "" if options.encoding or "UTF" not in str(error).upper() else " Add --encoding."
         raise InputError(f"{path.name} cannot be read: {error}{advice}") from error
     if suffix == ".shp" and table.cells.columns.empty:
@@ -42,16 +55,40 @@ def read_gis(path: Path, options: ReadOptions) -> Table:
 
 
 def read_features(source: str | Path | bytes, **options: str | None) -> Table:
-    with warnings.catch_warnings():
-        # GDAL remarks on M values and open rings; geometry is checked and reported later.
-        warnings.simplefilter("ignore")
-        meta, columns = pyogrio.read_arrow(source, **options)
-    columns.validate(full=True)
-    name = meta["geometry_name"] or "wkb_geometry"
-    if meta["geometry_type"] is None:
-        return make_table(arrow_cells(columns))
-    shapes = columns[name].to_numpy(zero_copy_only=False)
-    return make_table(arrow_cells(columns.drop_columns([name])), shapes, meta["crs"])
+    batches, shapes, rows, vertices, is_curved = [], [np.empty(0, object)], 0, 0, False
+    # GDAL remarks on M values and open rings; geometry is checked and reported later.
+    with (
+        warnings.catch_warnings(action="ignore"),
+        pyogrio.open_arrow(source, use_pyarrow=True, **options) as (meta, reader),
+    ):
+        has_shapes, name = (
+            meta["geometry_type"] is not None,
+            meta["geometry_name"] or "wkb_geometry",
+        )
+        schema = reader.schema
+        schema = schema.remove(schema.get_field_index(name)) if has_shapes else schema
+        for batch in reader:
+            batch.validate(full=True)
+            limits.check_table(rows := rows + len(batch), len(schema))
+            if has_shapes:
+                vertices += batch[name].nbytes // limits.VERTEX_BYTES
+                limits.VERTICES.check(vertices, "The table")
+                shapes.append(batch[name].to_numpy(zero_copy_only=False))
+                is_curved |= not all(map(_is_straight, filter(None, shapes[-1])))
+                batch = batch.drop_columns([name])
+            batches.append(batch)
+        if is_curved:
+            # Only the slower way of reading turns arcs into edges.
+            shapes = [pyogrio.raw.read(source, columns=[], force_2d=True, **options)[2]]
+    cells = arrow_cells(pa.Table.from_batches(batches, schema))
+    if not has_shapes:
+        return make_table(cells)
+    return make_table(cells, np.concatenate(shapes), meta["crs"])
+
+
+def _is_straight(wkb: bytes) -> bool:
+    """The first six kinds of WKB are points, lines and polygons. Thousands add dimensions."""
+    return (wkb[1] | wkb[2] << 8) % 1000 <= 6
 
 
 def _check_content(path: Path) -> None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from parcels.core import limits
 from parcels.core.dates import looks_like_date
 from parcelsight.errors import InputError
 
@@ -15,7 +16,7 @@ Row = Sequence[str]
 def label_count(row: Row) -> int:
     return sum(
         bool(_LETTER.search(cell)) and not _PLACEHOLDER.match(cell) and not looks_like_date(cell)
-        for cell in row
+        for cell in row[: limits.COLUMNS.most + 1]
     )
 
 
@@ -31,6 +32,7 @@ def require_header(rows: Sequence[Row], source: str) -> int:
         raise InputError(f"{source} is empty.")
     position = header_position(rows)
     header = rows[position]
+    limits.COLUMNS.check(len(header), source)
     years = sum(bool(re.fullmatch(r"(19|20)\d\d", cell)) for cell in header)
     if not label_count(header) or 2 * (label_count(header) + years * (years > 1)) < sum(
         bool(cell.strip()) for cell in header

@@ -7,24 +7,30 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet
 
-from parcels.core.table import ReadOptions, Table, check_size, make_table
+from parcels.core import limits
+from parcels.core.table import ReadOptions, Table, make_table
 from parcelsight.errors import InputError
 
 
 def read_parquet(path: Path, options: ReadOptions) -> Table:
     try:
         file = pyarrow.parquet.ParquetFile(path)
-        check_size(file.metadata.num_rows, len(file.schema_arrow))
-        columns = file.read()
-        geo = json.loads((columns.schema.metadata or {}).get(b"geo", "null"))
+        limits.check_table(file.metadata.num_rows, len(file.schema_arrow), path.name)
+        names = _plain_columns(file.schema_arrow)
+        _check_size(path, file.metadata, names, options.packed_bytes or path.stat().st_size)
+        geo = json.loads((file.schema_arrow.metadata or {}).get(b"geo", "null"))
         if geo is None:
-            return make_table(arrow_cells(columns))
+            return make_table(arrow_cells(file.read(names)))
+        columns = file.read(list(dict.fromkeys([*names, geo["primary_column"]])))
+        vertices = columns[geo["primary_column"]].nbytes // limits.VERTEX_BYTES
+        limits.VERTICES.check(vertices, path.name)
         shapes, crs = _shapes(columns, geo)
-    except (pa.ArrowException, OSError, ValueError, KeyError) as error:
+    except (pa.ArrowException, OSError, ValueError, KeyError, TypeError) as error:
         raise InputError(f"{path.name} cannot be read as Parquet: {error}") from error
-    cells = arrow_cells(columns.drop_columns(list(geo["columns"])))
+    cells = arrow_cells(columns.drop_columns([name for name in names if name in geo["columns"]]))
     return make_table(cells, shapes, crs)
 
 
@@ -49,10 +55,37 @@ def arrow_cells(columns: pa.Table) -> pd.DataFrame:
         if is_long or pa.types.is_decimal(column.type):
             name = columns.column_names[position]
             columns = columns.set_column(position, name, column.cast(pa.string()))
-    kept = [
+    cells = columns.select(_plain_columns(columns.schema))
+    cells = cells.to_pandas(ignore_metadata=True, date_as_object=False)
+    return cells.reindex(pd.RangeIndex(columns.num_rows))
+
+
+def _plain_columns(schema: pa.Schema) -> list[str]:
+    return [
         field.name
-        for field in columns.schema
+        for field in schema
         if not pa.types.is_nested(field.type) and not field.name.startswith("__index_level")
     ]
-    cells = columns.select(kept).to_pandas(ignore_metadata=True, date_as_object=False)
-    return cells.reindex(pd.RangeIndex(columns.num_rows))
+
+
+def _check_size(
+    path: Path, about: pyarrow.parquet.FileMetaData, names: list[str], packed_bytes: int
+) -> None:
+    """A file holds a repeated text once, and memory holds it once for each row."""
+
+    def check(size: int) -> None:
+        limits.check_expansion(size, packed_bytes, path.name)
+        limits.SOURCE_BYTES.check(size, f"Unpacked, {path.name}")
+
+    check(sum(about.row_group(n).total_byte_size for n in range(about.num_row_groups)))
+    texts = [c.path for c in about.schema if c.physical_type == "BYTE_ARRAY" and c.path in names]
+    file, size = pyarrow.parquet.ParquetFile(path, read_dictionary=texts), 0
+    for batch in file.iter_batches(columns=names):
+        size += sum(map(_size_in_memory, batch.columns))
+        check(size)
+
+
+def _size_in_memory(column: pa.Array) -> int:
+    if pa.types.is_dictionary(column.type) and not pa.types.is_primitive(column.type.value_type):
+        return pc.sum(pc.binary_length(column.dictionary).take(column.indices)).as_py() or 0
+    return column.nbytes

@@ -1,13 +1,17 @@
 """A table or view in another PostgreSQL database, read in a read-only transaction."""
 
 import warnings
+from collections.abc import Iterable, Sequence
 
+import numpy as np
 import pandas as pd
 import shapely
 
-from parcels.core.table import MAX_ROWS, ReadOptions, Table, choose_layer, make_table
+from parcels.core import limits
+from parcels.core.table import ReadOptions, Table, choose_layer, make_table
 from parcelsight.errors import InputError
 
+BATCH_ROWS = 20_000
 _POSTGIS_OWN = {"spatial_ref_sys", "geometry_columns", "geography_columns"}
 _SYSTEM_SCHEMAS = {"information_schema", "topology", "tiger"}
 
@@ -41,17 +45,39 @@ def read_postgis(address: str, options: ReadOptions) -> Table:
             for column in spatial[:1]:
                 flat = sql.func.ST_CurveToLine(sql.func.geometry(column))
                 selected.append(sql.func.ST_AsEWKB(flat, type_=sql.LargeBinary))
-            query = sql.select(*selected).order_by(*source.primary_key).limit(MAX_ROWS + 1)
-            rows = pd.DataFrame(connection.execute(query).all(), columns=range(len(selected)))
+            limited = sql.select(1).select_from(source).limit(limits.ROWS.most + 1).subquery()
+            count = connection.scalar(sql.select(sql.func.count()).select_from(limited))
+            limits.check_table(count or 0, len(plain), f"Table {name}")
+            query = sql.select(*selected).order_by(*source.primary_key)
+            result = connection.execution_options(yield_per=BATCH_ROWS).execute(query)
+            cells, shapes, srids = _gather(
+                result.partitions(), [column.name for column in plain], name
+            )
     except (sql.exc.SQLAlchemyError, ValueError) as error:
         cause = " ".join(str(getattr(error, "orig", "the address is malformed")).split())
         raise InputError(f"The database cannot be read: {cause}") from error
 
-    cells = rows.iloc[:, : len(plain)].set_axis([column.name for column in plain], axis="columns")
     if not spatial:
         return make_table(cells)
-    shapes = shapely.from_wkb(rows.iloc[:, -1].to_numpy(), on_invalid="fix")
-    srids = set(shapely.get_srid(shapes).tolist()) - {-1, 0}
     if len(srids) > 1:
         raise InputError(f"Table {name} mixes coordinate systems. Import a view that has one.")
-    return make_table(cells, shapely.to_wkb(shapes), f"EPSG:{srids.pop()}" if srids else None)
+    return make_table(cells, shapes, f"EPSG:{srids.pop()}" if srids else None)
+
+
+def _gather(
+    batches: Iterable[Sequence[Sequence]], names: list[str], table: str
+) -> tuple[pd.DataFrame, np.ndarray, set[int]]:
+    """Cells, and the shapes and their systems if each row ends in a shape."""
+    frames, shapes = [pd.DataFrame(columns=names, dtype="str")], [np.empty(0, object)]
+    size, vertices, srids = 0, 0, set()
+    for rows in batches:
+        frames.append(pd.DataFrame([row[: len(names)] for row in rows], columns=names, dtype="str"))
+        wkb = [cell for row in rows for cell in row[len(names) :]]
+        size += frames[-1].memory_usage().sum()
+        vertices += sum(map(len, filter(None, wkb))) // limits.VERTEX_BYTES
+        limits.SOURCE_BYTES.check(size, f"Table {table}")
+        limits.VERTICES.check(vertices, f"Table {table}")
+        parsed = shapely.from_wkb(np.array(wkb, dtype=object), on_invalid="fix")
+        srids.update(shapely.get_srid(parsed).tolist())
+        shapes.append(shapely.to_wkb(parsed))
+    return pd.concat(frames, ignore_index=True), np.concatenate(shapes), srids - {-1, 0}

@@ -1,5 +1,6 @@
 """Requests to a web service, paced, and retried while the trouble may pass."""
 
+import io
 import json
 import math
 import threading
@@ -11,13 +12,13 @@ from urllib.parse import quote_plus, urlencode, urlsplit
 
 import urllib3
 
+from parcels.core import limits
 from parcelsight.errors import InputError
 
 ATTEMPTS = 6
 FIRST_WAIT_SECONDS = 0.5
 LONGEST_WAIT_SECONDS = 60
 MOST_CONNECTIONS = 32
-MAX_ANSWER_BYTES = 2**29
 # The status for an answer that is not what was asked for, such as a proxy's error page.
 GARBLED = 502
 _PASSING_TROUBLE = {408, 429, 500, 502, 503, 504}
@@ -44,7 +45,9 @@ class Client:
         secrets: Collection[str] = (),
         requests_per_second: float = math.inf,
         is_patient: bool = True,
+        largest_answer: limits.Limit = limits.ANSWER_BYTES,
     ) -> None:
+        self.largest_answer = largest_answer
         self.headers = {"User-Agent": "Parcelsight", "Accept-Encoding": "gzip", **(headers or {})}
         self.secrets = {form for key in secrets if len(key) > 3 for form in (key, quote_plus(key))}
         self.attempts = ATTEMPTS if is_patient else 1
@@ -83,12 +86,7 @@ class Client:
                 retries=_REDIRECTS_ONLY,
                 preload_content=False,
             )
-            content = bytearray()
-            for part in response.stream():
-                content += part
-                if len(content) > MAX_ANSWER_BYTES:
-                    response.close()
-                    raise Trouble(413, f"its answer is over {MAX_ANSWER_BYTES // 2**20} MB")
+            content = self._receive(response)
         except urllib3.exceptions.HTTPError as error:
             cause = type(getattr(error, "reason", error)).__name__
             raise Trouble(GARBLED, f"the connection failed ({cause})") from None
@@ -97,7 +95,19 @@ class Client:
             with self._lock:
                 resume = time.monotonic() + min(int(asked), LONGEST_WAIT_SECONDS)
                 self._next_turn = max(self._next_turn, resume)
-        return response.status, bytes(content)
+        return response.status, content
+
+    def _receive(self, response: urllib3.BaseHTTPResponse) -> bytes:
+        content, most = io.BytesIO(), self.largest_answer.most
+        if (response.length_remaining or 0) <= most:
+            for part in response.stream():
+                if content.tell() + len(part) > most:
+                    break
+                content.write(part)
+            else:
+                return content.getvalue()
+        response.close()
+        raise InputError(self.largest_answer.refusal("The server's answer"))
 
     def wait_for_turn(self) -> None:
         with self._lock:
@@ -113,24 +123,38 @@ class Client:
         return " ".join(text.split())[:300].removesuffix(".")
 
 
-def fetch_json(
-    url: str, query: Mapping[str, Any], headers: Mapping[str, str] | None = None, body: Any = None
-) -> Any:
-    secrets = [query.get("token", ""), *(headers or {}).values()]
-    return Client(headers, secrets).fetch(url, query, read_json, body)
+class Download:
+    """The JSON answers that make up one table, whose number and total size are limited."""
+
+    def __init__(self, headers: Mapping[str, str] | None = None, secret: str = "") -> None:
+        self._client, self._pages, self._bytes = Client(headers, [secret]), 0, 0
+
+    def fetch(self, url: str, query: Mapping[str, Any], body: Any = None) -> Any:
+        self._pages += 1
+        limits.PAGES.check(self._pages, "The download")
+        return self._client.fetch(url, query, self._read, body)
+
+    def _read(self, status: int, content: bytes) -> Any:
+        self._bytes += len(content)
+        limits.SOURCE_BYTES.check(self._bytes, "The download")
+        return read_json(status, content)
 
 
 def read_json(status: int, content: bytes) -> Any:
     try:
         answer = json.loads(content)
-    except ValueError:
+    except (ValueError, RecursionError):
         if status == 200:
             raise Trouble(GARBLED, "its answer is not JSON") from None
         raise Trouble(status, f"HTTP {status}") from None
     # ArcGIS reports errors inside an answer whose status is 200.
     error = answer.get("error") if isinstance(answer, dict) else None
     if isinstance(error, dict):
-        raise Trouble(error.get("code", 500), f"error {error.get('code')}, {error.get('message')}")
+        code, details = error.get("code"), error.get("details")
+        # The message is often "Unable to complete operation", and the cause among the details.
+        causes = [error.get("message"), *(details if isinstance(details, list) else [])]
+        text = " ".join(dict.fromkeys(map(str, filter(None, causes))))
+        raise Trouble(code if isinstance(code, int) else 500, f"error {code}, {text}")
     if error or status != 200:
         message = answer.get("message", "") if isinstance(answer, dict) else ""
         raise Trouble(status, f"HTTP {status} {message}")

@@ -15,8 +15,13 @@ _PLAIN_PARAMETERS = re.compile(
     "(?i)service|request|version|layers?|styles?|format|transparent|[cs]rs|map|time|f|bbox|width|"
     "height|size|bandids|renderingrule|mosaicrule|interpolation|tilematrix(set)?|year"
 )
+# A short key looks like any other word, so the words that are none are listed.
 _PLAIN_WORD = re.compile(
-    r"([a-z]{0,12}|[A-Z]{1,5}|[A-Z]{0,4}([A-Z][a-z]{2,11})+)((19|20)\d\d)?|v?\d{1,4}|\{-?[a-z]+\}"
+    r"(?i)(aerials?|api|apps?|arcgis|base|bin|cache|cgi|city|cogs?|colou?r|county|current|data"
+    r"|default|epsg|exe|export|fcgi|files?|geo|gis|gwc|images?|imagery|jpe?g|latest|layers?|maps?"
+    r"|mapproxy|mapserv|mercator|mosaic|naip|open|ortho|ows|photos?|png|public|qgis|rasters?|rest"
+    r"|rgb|satellite|server|services?|static|styles?|tiff?|tiles?|tms|town|web|webp|wms|wmts|xyz"
+    r"|googlemapscompatible)*((19|20)\d\d|3857|4326|900913|256|512|v?\d\d?x?)?|\{-?[a-z]+\}"
 )
 _KEY_WORD = re.compile("(?i)key|token|secret|sig|auth|pass")
 
@@ -34,7 +39,8 @@ class Address:
             for name, value in query.items()
             if _PLAIN_PARAMETERS.fullmatch(name) or re.fullmatch(r"\{-?[a-z]+\}", value)
         }
-        odd_folders = _odd_folders(parts.path)
+        host_words = re.findall("[a-z]+", self.host.lower())
+        odd_folders = _odd_folders(parts.path, host_words)
         url, key = f"{parts.scheme}://{self.host}{parts.path}", _key(given)
 
         self.whole = parts.geturl().replace("{key}", quote(key, safe=""))
@@ -61,14 +67,16 @@ class Address:
         return kept | {name: value for name, value in parameters.items() if value is not None}
 
 
-def _odd_folders(path: str) -> list[str]:
-    """ArcGIS names its services freely, and never puts a key among them."""
-    folders = re.split("(?i)/rest/services/", path.replace("{key}", ""))[0].split("/")
+def _odd_folders(path: str, host_words: list[str]) -> list[str]:
+    """ArcGIS names its services freely and never puts a key among them. Nor is a file's name."""
+    path = re.split(r"(?i)/(?:rest|arcgis)/services/|/[^/]*\.tiff?$", path.replace("{key}", ""))[0]
     return [
         folder
-        for folder in folders
-        if _KEY_WORD.search(folder)
-        or not all(map(_PLAIN_WORD.fullmatch, re.split(r"(?<!\{)[-_.:@]", folder)))
+        for folder in path.split("/")
+        if not all(
+            word.lower() in host_words or _PLAIN_WORD.fullmatch(word)
+            for word in re.split(r"(?<!\{)[-_.:@]", folder)
+        )
     ]
 
 

@@ -19,7 +19,7 @@ from imagery.core.aerial.frames import extent, ground_width
 from imagery.core.aerial.mercator import TILE_PIXELS, zoom_for
 from imagery.core.aerial.sources.base import COARSEST_ZOOM, Access, Source
 from imagery.core.aerial.sources.sheet import DRIVERS, Sheet
-from imagery.core.albums import is_hidden
+from parcels.core.zips import is_hidden
 from parcelsight.errors import InputError
 from parcelsight.progress import track
 

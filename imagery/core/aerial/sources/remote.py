@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 from imagery.core.aerial.sources.addresses import Address
 from imagery.core.aerial.sources.base import Access, Source
+from parcels.core import limits
 from parcels.core.sources.web import Client
 from parcelsight.errors import InputError
 
@@ -20,7 +21,11 @@ class Remote(Source):
         self.name, self.address = self.where.host, self.where.without_keys
         self.may_need_key = self.where.may_hold_key
         self.client = Client(
-            self.where.headers, self.where.secrets, access.rate, is_patient=not access.is_for_map
+            self.where.headers,
+            self.where.secrets,
+            access.rate,
+            is_patient=not access.is_for_map,
+            largest_answer=limits.IMAGERY_ANSWER_BYTES,
         )
         self._failures, self._down_until, self._why = 0, -math.inf, ""
 

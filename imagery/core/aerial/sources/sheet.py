@@ -16,6 +16,7 @@ from rasterio.errors import NodataShadowWarning, NotGeoreferencedWarning, Raster
 from rasterio.windows import Window
 
 from imagery.core.aerial.frames import draw_frame, pixel_step, pixel_window
+from parcels.core import limits
 from parcels.core.geometry import WGS84
 from parcelsight.errors import InputError
 
@@ -40,6 +41,10 @@ class Sheet:
         except RasterioError:
             # GDAL's own message would quote an address with its key.
             raise InputError(f"{self.name} cannot be read as a GeoTIFF.") from None
+        height, width = self.file.block_shapes[0]
+        # GDAL decodes a whole block, in all its bands, to read any part of it.
+        pixel_bytes = self.file.count * np.dtype(self.file.dtypes[0]).itemsize
+        limits.RASTER_BLOCK_BYTES.check(height * width * pixel_bytes, f"One block of {self.name}")
         if self.file.transform.is_identity:
             raise InputError(
                 f"{self.name} does not say where it lies. Export it with its coordinate system."

@@ -1,0 +1,30 @@
+"""The bytes of a text file, plain or gzipped, which is measured before it is held."""
+
+import gzip
+import zlib
+from pathlib import Path
+
+from parcels.core import limits
+from parcelsight.errors import InputError
+
+BLOCK_BYTES = limits.MB
+
+
+def read_text_bytes(path: Path, packed_bytes: int) -> bytes:
+    open_it = gzip.open if path.suffix.lower() == ".gz" else open
+    size = feeds = returns = line_bytes = 0
+    try:
+        with open_it(path, "rb") as file:
+            while block := file.read(BLOCK_BYTES):
+                size += len(block)
+                feeds, returns = feeds + block.count(b"\n"), returns + block.count(b"\r")
+                last_end = max(block.rfind(b"\n"), block.rfind(b"\r"))
+                line_bytes = line_bytes + len(block) if last_end < 0 else len(block) - last_end
+                limits.check_expansion(size, packed_bytes, path.name)
+                limits.SOURCE_BYTES.check(size, path.name)
+                limits.LINE_BYTES.check(line_bytes, f"A line of {path.name}")
+                limits.ROWS.check(max(feeds, returns) - 1, path.name)
+            file.seek(0)
+            return file.read(size)
+    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+        raise InputError(f"{path.name} is cut off or damaged: {error}.") from error
