@@ -14,6 +14,7 @@ from parcelsight.errors import InputError
 # For each of A, B and C, the office's grades from best to worst.
 Scale = dict[str, list[str]]
 EXAMPLE = '"A=1,2;B=3,4;C=5,6,7"'
+LONGEST_GRADE = 100
 
 _WORDS = {
     "A": [
@@ -46,7 +47,8 @@ _C_CODES = {f"c{n}": ("A" if n <= 2 else "B" if n <= 4 else "C", n) for n in ran
 
 def grade_key(grade: str) -> str:
     """One spelling for `03`, `3.0` and `3`, and for `Very Good` and `VERY_GOOD`."""
-    if number := re.fullmatch(r"0*(\d+?)(?:[.,]0*|[.,](\d+?)0*)?", grade.strip()):
+    grade = grade.strip()[:LONGEST_GRADE]
+    if number := re.fullmatch(r"0*(\d+?)(?:[.,]0*|[.,](\d+?)0*)?", grade):
         return ".".join(filter(None, number.groups()))
     return squash(grade) + "".join(re.findall(r"[+-]+(?=\W*$)", grade))
 

@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 
 from parcels.core import limits
-from parcels.core.sources import web
+from parcels.core.sources import source_name, web
 from parcels.models import Import, Parcel, Sale
 from parcelsight.errors import InputError
 from tests.helpers import run
@@ -200,6 +200,23 @@ def test_a_server_that_keeps_failing_stores_nothing(serve):
     with pytest.raises(InputError, match="failed 6 times"):
         run("import_data", f"{address}{LAYER}/3/query")
     assert not Parcel.objects.exists()
+
+
+@pytest.mark.parametrize(
+    ("address", "shown"),
+    [
+        ("postgresql://me:a/b#c?d@db:5432/roll?password=e", "postgresql://db:5432/roll"),
+        ("https://gis:8443/FeatureServer/0?token=a@b", "https://gis:8443/FeatureServer/0"),
+        ("https://me:a@b@[gis/FeatureServer", "https://[gis/FeatureServer"),
+    ],
+)
+def test_an_address_is_shown_without_its_secrets(address, shown):
+    assert source_name(address) == shown
+
+
+def test_a_malformed_address_is_refused():
+    with pytest.raises(InputError, match="malformed"):
+        run("import_data", "http://[127.0.0.1/resource/abcd-1234.json")
 
 
 def socrata(path, query):

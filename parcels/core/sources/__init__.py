@@ -28,6 +28,8 @@ ADDRESS_READERS: dict[str, Callable[[str, ReadOptions], Table]] = {
     r"https?://[^?]+/(FeatureServer|MapServer)\b": read_arcgis,
     r"https?://[^?]+/[a-z0-9]{4}-[a-z0-9]{4}([./?]|$)": read_socrata,
 }
+# A database's password may hold any character, and digits before a slash are a port.
+_LOGIN = re.compile(r"^(?:[^:/@]*:(?!\d+/)[^@]*@)?(?:[^/?#]*@)?")
 
 
 def read_source(source: str, options: ReadOptions) -> Table:
@@ -41,11 +43,15 @@ def source_name(source: str) -> str:
     """What to show and store for a source: no folder, password or token."""
     if "://" not in source:
         return Path(source).name
-    parts = urlsplit(source)
-    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+    scheme, _, rest = source.partition("://")
+    return f"{scheme}://{re.split('[?#]', _LOGIN.sub('', rest))[0]}"
 
 
 def _read_address(address: str, options: ReadOptions) -> Table:
+    try:
+        urlsplit(address if address.lower().startswith("http") else "")
+    except ValueError:
+        raise InputError(f"{source_name(address)} is a malformed address.") from None
     for pattern, read in ADDRESS_READERS.items():
         if re.match(pattern, address, re.IGNORECASE):
             return read(address, options)

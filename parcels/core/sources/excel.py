@@ -55,12 +55,12 @@ def _check_parts(path: Path, packed_bytes: int) -> None:
 def _choose_sheet(path: Path, wanted: str | None) -> CalamineSheet:
     sheets, cells = {}, 0
     try:
-        with CalamineWorkbook.from_path(path, load_merged_cells=False) as workbook:
+        with CalamineWorkbook.from_path(path) as workbook:
             if wanted:
                 name = choose_layer(workbook.sheet_names, wanted, path.name)
-                return workbook.get_sheet_by_name(name)
+                return workbook.get_sheet_by_name(name, load_merged_cells=False)
             for name in workbook.sheet_names:
-                sheets[name] = sheet = workbook.get_sheet_by_name(name)
+                sheets[name] = sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
                 cells += sheet.height * sheet.width
                 limits.SHEET_CELLS.check(cells, path.name)
     except CalamineError as error:
