@@ -36,6 +36,7 @@ def main():
         "artifact_prefix": f"{corpus}-",
         "max_total_time": options.seconds,
         "max_len": LONGEST_INPUT,
+        "len_control": 0,
         "timeout": HANG_SECONDS,
         "print_final_stats": 1,
     }
