@@ -6,6 +6,8 @@ import sys
 
 from parcelsight.errors import ParcelsightError
 
+NEEDS_TORCH = "This step needs PyTorch. In the project's folder, run: make install TORCH=cpu"
+
 
 def prepare_process() -> None:
     # Commands make millions of long-lived objects, which the collector would keep rescanning.
@@ -21,6 +23,10 @@ def main() -> None:
         execute_from_command_line(sys.argv)
     except ParcelsightError as error:
         sys.exit(f"Error: {error}")
+    except ModuleNotFoundError as error:
+        if error.name not in ("torch", "timm"):
+            raise
+        sys.exit(f"Error: {NEEDS_TORCH}")
     except KeyboardInterrupt:
         print("Interrupted. The unfinished step stored nothing.", file=sys.stderr)
         sys.exit(130)

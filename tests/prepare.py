@@ -3,17 +3,13 @@
 import subprocess
 import sys
 
-from imagery.core import weights
+from imagery.core.downloads import download_weights
 from parcelsight.database.binaries import postgres_programs
 from tests.browser import system_chromium
 
 if __name__ == "__main__":
     postgres_programs()
-    for checkpoint in vars(weights).values():
-        if isinstance(checkpoint, weights.Checkpoint):
-            checkpoint.weights()
-    weights.SIGLIP_BASE.file(weights.VOCABULARY)
-    weights.RESNET_18.file(weights.CONFIG)
+    download_weights()
     if not system_chromium():
         install = [sys.executable, "-m", "playwright", "install", "--only-shell", "chromium"]
         if subprocess.run(install, capture_output=True).returncode:

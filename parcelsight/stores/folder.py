@@ -24,6 +24,10 @@ class Folder(FileSystemStorage):
         try:
             with os.fdopen(descriptor, "wb") as file:
                 shutil.copyfileobj(content, file)
+                # A power cut must not empty a model. Pictures are too many to wait for.
+                if not name.startswith("pictures/"):
+                    file.flush()
+                    os.fsync(file)
             Path(draft).replace(path)
         except BaseException:
             Path(draft).unlink(missing_ok=True)
