@@ -87,6 +87,42 @@ def test_points_are_drawn_and_can_be_clicked(page):
     expect(page.locator("#parcel-price")).to_have_text(re.compile(r"^\$\d{2,3},\d{3}$"))
 
 
+def test_reports_and_the_admin_keep_to_the_content_policy(shell, demo):
+    shell.run(
+        *("createsuperuser", "--no-input", "--username=chief", "--email=chief@example.org"),
+        DJANGO_SUPERUSER_PASSWORD=demo["password"],
+    )
+    with watched_page(demo["origin"]) as page:
+
+        def links(selector):
+            return page.eval_on_selector_all(selector, "links => links.map((link) => link.href)")
+
+        log_in(page, f"{demo['origin']}/admin/", "chief", demo["password"])
+        page.wait_for_selector("#content-main")
+        reports = []
+        for listing in links("#content-main th a"):
+            page.goto(listing)
+            reports += links("a[href$='/report/']")[:1]
+            for form in links("#result_list tbody th a")[:1] + links(".object-tools .addlink"):
+                page.goto(form)
+        assert len(reports) == 3
+        for report in reports:
+            page.goto(report)
+            expect(page.locator("body")).to_have_css("max-width", "1024px")
+            expect(page.locator("img").first).not_to_have_js_property("naturalWidth", 0)
+
+
+def test_a_breach_of_the_content_policy_fails_a_browser_test(demo):
+    def add_inline_style():
+        with watched_page(demo["origin"]) as page:
+            page.goto(demo["url"])
+            page.evaluate("document.body.setAttribute('style', 'color: red')")
+            expect(page.locator("body")).not_to_have_css("color", "rgb(255, 0, 0)")
+
+    with pytest.raises(AssertionError, match="inline"):
+        add_inline_style()
+
+
 def test_a_token_reads_the_served_api_up_to_one_limit_for_all_workers(
     shell, demo, figures, monkeypatch
 ):
