@@ -54,6 +54,7 @@ def restore_files(backup: Backup, inventory: Inventory) -> None:
         with tempfile.SpooledTemporaryFile(layout.PART_BYTES, dir=str(settings.HOME)) as copy:
             for chunk in backup.archive.chunks(member):
                 copy.write(chunk)
+            copy.seek(0)
             storages[section].save(name, File(copy))
 
     files = (each for each in backup.archive.members() if each.name.partition("/")[0] in storages)

@@ -11,12 +11,14 @@ def session_lock(name: str, shared: bool = False) -> Iterator[None]:
     """Makes other holders of the same name wait, across transactions, unless both share it."""
     mode = "_shared" if shared else ""
     _call(f"pg_advisory_lock{mode}", name)
+    session = connection.connection
     try:
         yield
     finally:
         # A lost connection has freed the lock, and must not hide the error that came first.
         with suppress(Error):
-            _call(f"pg_advisory_unlock{mode}", name)
+            if connection.connection is session:
+                _call(f"pg_advisory_unlock{mode}", name)
 
 
 @contextmanager
