@@ -1,12 +1,14 @@
 """Writes a table in the format that its file's extension names."""
 
+import json
 import tempfile
-import warnings
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
+import pyarrow as pa
+import shapely
+from pyproj import CRS
 
 from parcels.core.geometry import WGS84
 from parcelsight.errors import InputError
@@ -74,20 +76,37 @@ def _write_excel(frame: pd.DataFrame, path: Path) -> None:
 
 
 def _write_gis(frame: pd.DataFrame, path: Path) -> None:
-    with warnings.catch_warnings(action="ignore", category=UserWarning):
-        _with_shapes(frame).to_file(path, use_arrow=True)
+    import pyogrio
+
+    table, kinds = _with_shapes(frame)
+    kind = kinds[0] if len(kinds) == 1 else "Unknown"
+    pyogrio.write_arrow(
+        table, path, geometry_name="geometry", geometry_type=kind, crs=f"EPSG:{WGS84}"
+    )
 
 
 def _write_parquet(frame: pd.DataFrame, path: Path) -> None:
-    _with_shapes(frame).to_parquet(path, index=False)
+    from pyarrow.parquet import write_table
+
+    table, kinds = _with_shapes(frame)
+    crs = CRS(WGS84).to_json_dict()
+    columns = {"geometry": {"encoding": "WKB", "geometry_types": kinds, "crs": crs}}
+    geo = {"version": "1.0.0", "primary_column": "geometry", "columns": columns}
+    write_table(
+        table.replace_schema_metadata(table.schema.metadata | {"geo": json.dumps(geo)}), path
+    )
 
 
-def _with_shapes(frame: pd.DataFrame) -> Any:
-    import geopandas
-
-    given = frame.get("geometry", pd.Series(None, frame.index, dtype=object))
-    shapes = geopandas.array.from_wkb(given.to_numpy(object, na_value=None), crs=WGS84)
-    return geopandas.GeoDataFrame(frame.assign(geometry=shapes))
+def _with_shapes(frame: pd.DataFrame) -> tuple[pa.Table, list[str]]:
+    """With the kinds of shape in it. They stay WKB, as parsing a county's would take gigabytes."""
+    shapes = frame.get("geometry", pd.Series(None, frame.index, dtype=object))
+    one_of_each = {shape[:5]: shape for shape in shapes.dropna()}
+    kinds = sorted({shapely.from_wkb(shape).geom_type for shape in one_of_each.values()})
+    table = pa.Table.from_pandas(
+        frame.drop(columns="geometry", errors="ignore"), preserve_index=False
+    )
+    stored = pa.array(shapes, pa.binary(), from_pandas=True)
+    return table.append_column("geometry", stored), kinds
 
 
 WRITERS: dict[str, Callable[[pd.DataFrame, Path], None]] = {

@@ -39,7 +39,7 @@ def read_sql(sql: str, params: Any = None) -> pd.DataFrame:
             column.name: DTYPES.get(column.type_code, object) for column in cursor.description
         }
         frame = pd.DataFrame(cursor.fetchall(), columns=list(dtypes), dtype=object).astype(dtypes)
-    return frame.replace({name: {"": None} for name in dtypes if dtypes[name] == "str"})
+    return frame.replace({name: {"": np.nan} for name in dtypes if dtypes[name] == "str"})
 
 
 def copy_frame(frame: pd.DataFrame, model: type[Model], table: str | None = None) -> None:

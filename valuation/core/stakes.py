@@ -2,12 +2,11 @@
 
 import pandas as pd
 
-from parcels.core.roles import CONDITIONS
+from condition.core.ranking import STEP_OF
 from valuation.core.fields import LARGE_CHANGE, WIDE_INTERVAL
 
 # What one grade is taken to be worth where the run's prices do not say.
 GRADE_SHARE = 0.05
-_STEPS = {letter: float(step) for step, letter in enumerate(CONDITIONS)}
 
 
 def stakes(estimates: pd.DataFrame) -> pd.DataFrame:
@@ -38,7 +37,7 @@ def _interval(estimates: pd.DataFrame) -> pd.Series:
 
 def _photo(estimates: pd.DataFrame) -> pd.Series:
     standing, recorded, predicted = (
-        estimates[name].map(_STEPS).astype("float64")
+        estimates[name].map(STEP_OF).astype("float64")
         for name in ("condition", "recorded_condition", "predicted_condition")
     )
     photographed = standing.where(estimates["condition_source"] == "photo", predicted)

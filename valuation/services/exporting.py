@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from django.contrib.gis.db.models.functions import AsWKB
 from django.db.models import QuerySet
 
 from parcels.core.writers import check_destination, holds_geometry, write_table
@@ -38,9 +39,9 @@ def export_estimates(*, jurisdiction: Jurisdiction, path: Path, run: Run | None 
 
 
 def write_figures(parcels: QuerySet[Any], path: Path, *more_fields: str) -> pd.DataFrame:
-    shapes = ["geometry"] if holds_geometry(path) else []
+    shapes = {"shape": AsWKB("geometry")} if holds_geometry(path) else {}
     frame = read_large_frame(
-        parcels.order_by("account"), "account", *SHOWN_FIELDS, *more_fields, *shapes
-    ).rename(columns={"account": "id"})
+        parcels.order_by("account"), "account", *SHOWN_FIELDS, *more_fields, **shapes
+    ).rename(columns={"account": "id", "shape": "geometry"})
     write_table(frame, path)
     return frame

@@ -4,35 +4,28 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import date
 
-import numpy as np
 import pandas as pd
 
 from imagery.core.aerial.layout import unpin
-from imagery.core.pictures import open_within, to_jpeg
-from imagery.models import VIEWS, Kind
-from imagery.services.storing import read_file
 from imagery.services.vectors import pinned_encoder
 from parcels.models import Jurisdiction
 from parcels.services.trained import input_digest, store_model, write_report
 from parcelsight.errors import NotEnoughDataError
-from parcelsight.figures import gallery
 from parcelsight.storage import stored_path
 from parcelsight.summary import Summary
-from valuation.core import charts
 from valuation.core.price import comparison, validation
 from valuation.core.price.ensemble import find_learner
-from valuation.core.price.training import Trained, train_price_model
+from valuation.core.price.training import train_price_model
 from valuation.core.ratios import accuracy
 from valuation.models import PriceModelRecord
 from valuation.services.encoder_pairs import PAIR
 from valuation.services.lessons import gather_lesson, picture_encoders
+from valuation.services.price_report import report_figures
 from valuation.services.subjects import Subjects
 from valuation.services.tuning import with_tuned_encoder
 
 PUBLISHED_ENCODER = "inception-v3"
 VALIDATIONS = {"later": validation.validate_on_later_sales, "area": validation.validate_by_area}
-SHOWN_CORRECTIONS = 6
-THUMBNAIL_PIXELS = 240
 FEWEST_PER_CLASS = 20
 
 
@@ -95,7 +88,7 @@ def train_price(
         else None,
         "leakage": {"left_out": account["left_out"]},
     }
-    return store_model(record, trained.model, summary, _figures(trained))
+    return store_model(record, trained.model, summary, report_figures(trained))
 
 
 def compare_price_models(
@@ -142,50 +135,3 @@ def _attempt(validate: Callable[..., Summary], *arguments: object) -> Summary:
 
 def _scores(held_out: pd.DataFrame) -> Summary:
     return accuracy(held_out["estimate"], held_out["price"], held_out["covered"])
-
-
-def _figures(trained: Trained) -> list[str]:
-    held_out, model = trained.held_out, trained.model
-    figures = [
-        charts.estimates_against_prices(held_out),
-        charts.ratios_by_decile(held_out["estimate"], held_out["price"]),
-    ]
-    if model.schema.origin:
-        figures.append(charts.residual_map(held_out))
-    if model.schema.years:
-        figures.append(charts.price_index(model.index))
-    if trained.importance:
-        figures.append(
-            charts.driver_sizes(pd.Series(trained.importance).rename(model.schema.label))
-        )
-    for kind in model.pictures:
-        without = held_out["estimate"] / np.exp(held_out[kind])
-        mended = (
-            np.log(without / held_out["price"]).abs()
-            - np.log(held_out["estimate"] / held_out["price"]).abs()
-        )
-        sales = held_out.assign(without=without, mended=mended)[mended > 0].drop_duplicates(
-            "parcel"
-        )
-        for direction, moved in (("up", sales[kind] > 0), ("down", sales[kind] < 0)):
-            best = sales[moved].nlargest(SHOWN_CORRECTIONS, "mended")
-            title = (
-                f"Most corrected {direction}wards by "
-                f"{'a photo' if kind == Kind.PHOTO else 'an aerial chip'}"
-            )
-            if shown := [each for _, sale in best.iterrows() if (each := _illustrated(kind, sale))]:
-                figures.append(gallery(title, shown))
-    return figures
-
-
-def _illustrated(kind: str, sale: pd.Series) -> tuple[bytes, str] | None:
-    views = VIEWS[kind].objects.filter(VIEWS[kind].SHOWABLE, parcel=sale["parcel"])
-    view = views.select_related("picture").order_by("taken", "id").last()
-    if view is None:
-        return None
-    image = open_within(read_file(view.picture), THUMBNAIL_PIXELS, THUMBNAIL_PIXELS)
-    caption = (
-        f"{sale['id']}: {sale['without']:,.0f} to {sale['estimate']:,.0f}, sold for "
-        f"{sale['price']:,.0f}"
-    )
-    return to_jpeg(image), caption

@@ -24,7 +24,9 @@ class Lesson:
     labels: Mapping[str, str] = field(default_factory=dict)
 
     def where(self, keep: pd.Series | np.ndarray) -> "Lesson":
-        vectors = {kind: values[np.asarray(keep)] for kind, values in self.vectors.items()}
+        # A slice does not copy, and a county's vectors are large.
+        rows = slice(None) if keep.all() else np.asarray(keep)
+        vectors = {kind: values[rows] for kind, values in self.vectors.items()}
         return Lesson(
             self.sales[keep].reset_index(drop=True),
             vectors,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from parcels.core.folds import FOLD_COUNT, Folds, random_share
+from parcels.core.folds import Folds, fold_numbers
 from parcelsight.errors import NotEnoughDataError
 from parcelsight.progress import stage
 from parcelsight.summary import Summary
@@ -140,7 +140,7 @@ def _fold_numbers(ids: pd.Series, seed: int) -> np.ndarray:
         raise NotEnoughDataError(
             f"The sales are of {ids.nunique()} parcels only, too few to learn from."
         )
-    return (random_share(ids, seed) * FOLD_COUNT).astype(int)
+    return fold_numbers(ids, seed)
 
 
 def _unbuilt_effect(model: PriceModel, lots: Lesson) -> float:
