@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from parcels.core.membership import is_among
 from parcels.core.remarks import Remarks
 from parcels.core.roles import ATTRIBUTE, FACTS
 from parcels.core.text import as_text, match_ids, unpunctuated
@@ -45,8 +46,8 @@ def checked_ids(ids: pd.Series, stored: pd.Series, remarks: Remarks) -> pd.Serie
     )
     rounded = ids[ids.str.fullmatch(r"\d([.,]\d+)?[eE]\+\d+")]
     remarks.reject("A spreadsheet has rounded the id to " + rounded + ". Export ids as text.")
-    new = ids[~ids.isin(stored)].dropna()
-    meant = match_ids(new, stored[~stored.isin(ids)]).dropna() if len(stored) else new[:0]
+    new = ids[~is_among(ids, stored)].dropna()
+    meant = match_ids(new, stored[~is_among(stored, ids)]).dropna() if len(stored) else new[:0]
     respelled = meant[unpunctuated(meant) == unpunctuated(new[meant.index])]
     remarks.warn(new[respelled.index], "The id is stored with other punctuation, which is kept.")
     meant = meant.drop(respelled.index)

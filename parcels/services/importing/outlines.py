@@ -3,6 +3,7 @@
 import pandas as pd
 
 from parcels.core.geometry import STRAY_DEGREES, describe_place, merge_shapes
+from parcels.core.membership import is_among
 from parcels.core.records import KEY_SEPARATOR
 from parcels.core.text import LEADING_ZEROS
 from parcels.models import Jurisdiction, Outline
@@ -21,7 +22,9 @@ def check_same_area(jurisdiction: Jurisdiction, rows: pd.DataFrame, may_move: bo
     """
     located = jurisdiction.parcels.exclude(longitude=None)[:SAMPLE_PARCELS]
     sample = read_frame(located, "account", "longitude", "latitude").set_index("account")
-    stored = sample[~sample.index.isin(rows.get("id", []) if may_move else [])].median()
+    if may_move and "id" in rows:
+        sample = sample[~is_among(sample.index.to_series(), rows["id"])]
+    stored = sample.median()
     given = rows[["longitude", "latitude"]].median()
     if (given - stored).abs().max() > 2 * STRAY_DEGREES:
         raise InputError(
@@ -40,7 +43,8 @@ def store_outlines(jurisdiction: Jurisdiction, rows: pd.DataFrame) -> pd.Series:
     new = frame["id"].isna()
     copy_frame(frame[new].drop(columns="id").assign(jurisdiction_id=jurisdiction.pk), Outline)
     changed = frame["id"].isin(update_rows(frame[~new], Outline))
-    return outcomes(keys, frame.loc[new, "map_key"], frame.loc[changed, "map_key"])
+    lines = pd.Series(pd.Index(frame["map_key"]).get_indexer(keys), keys.index)
+    return outcomes(lines, frame.index[new], frame.index[changed])
 
 
 def join_outlines(jurisdiction: Jurisdiction) -> None:
