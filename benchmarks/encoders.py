@@ -16,11 +16,12 @@ from torchvision import transforms
 from benchmarks.datasets import king_county
 from benchmarks.harness import installation, show
 from benchmarks.pictures import CHIPS, THIN
-from imagery.core.devices import device_name, usable_cores
+from imagery.core.devices import device_name
 from imagery.core.encoders import DEFAULT_ENCODERS, find_encoder, settle_encoder
 from imagery.core.encoding import encode_all
 from imagery.core.networks.backbones import pretrained
 from imagery.core.weights import INCEPTION_V3
+from parcelsight.cores import usable_cores
 
 CANDIDATES = [
     "inception-v3:exact",

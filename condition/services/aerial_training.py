@@ -1,6 +1,6 @@
 """Tries whether a jurisdiction's aerial chips can grade its buildings."""
 
-from django.db.models import BigIntegerField, Exists, Func, OuterRef, Q, QuerySet, Value
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Coalesce
 
 from condition.core.aerial import MOST_PARCELS, TOO_FEW, AerialGrader, try_aerial
@@ -11,6 +11,7 @@ from imagery.models import Kind, Photo, Tile
 from imagery.services.vectors import chosen_encoder, has_pictures, load_pictures, pinned_encoder
 from parcels.core.scale import conditions
 from parcels.models import Assessment, Jurisdiction, Parcel
+from parcels.services.frames import sample_keys
 from parcels.services.grades import stored_scale
 from parcels.services.trained import input_digest
 from parcelsight.database.frames import read_frame
@@ -28,7 +29,7 @@ def train_aerial(
         return None, {}
     if only_if_needed and not _has_ungraded_buildings(jurisdiction):
         return None, NOT_NEEDED
-    if not (keys := _graded_sample(jurisdiction, record.seed)):
+    if not (keys := _graded_sample(jurisdiction)):
         return None, TOO_FEW
     parcels = parcel_facts(jurisdiction, keys)
     given = photo_grades(jurisdiction, None)["photo_grade"].reindex(parcels.index)
@@ -54,15 +55,13 @@ def _has_ungraded_buildings(jurisdiction: Jurisdiction) -> bool:
     return latest.exclude(grade__in=_grades_on_scale(jurisdiction)).exists()
 
 
-def _graded_sample(jurisdiction: Jurisdiction, seed: int) -> list[int]:
-    """Parcels with a chip and a grade, drawn by their ids so that any database draws the same."""
+def _graded_sample(jurisdiction: Jurisdiction) -> list[int]:
+    """Parcels with a chip and a grade."""
     on_roll = Assessment.objects.filter(grade__in=_grades_on_scale(jurisdiction))
     graded = on_roll.values("parcel").union(
         Photo.objects.exclude(grade="").values("parcel"), all=True
     )
-    draw = Func("account", Value(seed), function="hashtextextended", output_field=BigIntegerField())
-    drawn = _pictured(jurisdiction).filter(pk__in=graded).order_by(draw, "account")
-    return list(drawn.values_list("pk", flat=True)[:MOST_PARCELS])
+    return sample_keys(_pictured(jurisdiction).filter(pk__in=graded), MOST_PARCELS)
 
 
 def _pictured(jurisdiction: Jurisdiction) -> QuerySet[Parcel]:

@@ -1,6 +1,5 @@
 """What this machine can compute on."""
 
-import os
 import shutil
 from functools import cache
 from importlib.util import find_spec
@@ -14,7 +13,3 @@ def device_name() -> str:
     import torch
 
     return "cuda" if torch.cuda.is_available() else "cpu"
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

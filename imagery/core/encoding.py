@@ -10,9 +10,9 @@ import numpy as np
 from PIL import Image
 
 from imagery.core.compiled import compiled
-from imagery.core.devices import usable_cores
 from imagery.core.encoders import Encoder
 from imagery.core.pictures import open_rgb
+from parcelsight.cores import usable_cores
 from parcelsight.parallel import batched
 
 BATCH_SIZES = {"cpu": 64, "cuda": 512}

@@ -7,6 +7,7 @@ import hashlib
 import subprocess
 import sys
 from collections.abc import Callable
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from filelock import FileLock
 from platformdirs import user_cache_path
 
 from parcelsight.errors import ParcelsightError, SetupError
+from parcelsight.extras import NEEDS_TORCH
 from parcelsight.progress import stage
 
 # Raised when the makers write other files, which must still give the same vectors.
@@ -28,6 +30,8 @@ def prepared_file(maker: str, order: Any, description: str) -> Path:
     file = user_cache_path("parcelsight", ensure_exists=True) / "prepared" / name
     if file.exists():
         return file
+    if not find_spec("torch"):
+        raise SetupError(NEEDS_TORCH)
     file.parent.mkdir(exist_ok=True)
     with FileLock(file.with_suffix(".lock")), stage(description):
         if not file.exists():

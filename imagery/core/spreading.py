@@ -11,6 +11,7 @@ import numpy as np
 
 from imagery.core.encoders import Encoder
 from parcelsight.errors import InputError, ParcelsightError, SetupError
+from parcelsight.extras import require_extra
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -73,12 +74,9 @@ def _on_cluster(
 
 
 def _connect(scheduler: str) -> "Client":
-    try:
-        from distributed import Client
-    except ImportError as error:
-        raise SetupError(
-            'A cluster needs its extra. In the project\'s folder, run: pip install ".[cluster]"'
-        ) from error
+    require_extra("cluster", "distributed", "A cluster")
+    from distributed import Client
+
     # It logs a traceback when it loses the scheduler, which is reported here in one line.
     logging.getLogger("distributed.client").disabled = True
     try:

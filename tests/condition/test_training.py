@@ -155,11 +155,9 @@ def test_chips_are_drawn_among_graded_parcels_and_spared_when_no_building_lacks_
         "condition.services.aerial_training.try_aerial",
         lambda parcels, *rest: tried.append(parcels) or try_aerial(parcels, *rest),
     )
-    for seed in (0, 0, 1):
-        with pytest.raises(NotEnoughDataError, match="100 parcels with a chip"):
-            train(chips_only_if_needed=True, seed=seed)
-    first, again, other = (parcels.dropna(subset="known").index.tolist() for parcels in tried)
-    assert (len(first), len(other), first == again != other) == (5, 5, True)
+    with pytest.raises(NotEnoughDataError, match="100 parcels with a chip"):
+        train(chips_only_if_needed=True)
+    assert (len(tried[0]), tried[0]["known"].count()) == (5, 5)
 
 
 def test_a_model_of_a_sample_reads_every_photo_and_copies_share_a_fold(

@@ -17,6 +17,7 @@ from imagery.core.networks.card import Card
 from imagery.core.networks.tuning import fine_tune
 from imagery.core.pictures import to_jpeg
 from imagery.core.regions import region_boxes
+from imagery.core.texts import text_vectors
 from parcelsight.errors import InputError, SetupError
 from valuation.core.town.facades import draw_facade
 
@@ -130,3 +131,9 @@ def test_tuning_changes_the_last_block_alone(houses, name):
     changed = {".".join(key.split(".")[:2]) for key in before if not before[key].equal(after[key])}
     assert changed - {"norm.weight", "norm.bias"} == {"blocks.1" if name == SMALL else "layer4.1"}
     assert timm.is_model(json.loads(files[weights.CONFIG])["architecture"])
+
+
+def test_preparing_without_torch_says_how_to_install_it(monkeypatch):
+    monkeypatch.setitem(sys.modules, "torch", None)
+    with pytest.raises(SetupError, match="needs PyTorch"):
+        text_vectors(["a text that was never prepared"])

@@ -14,12 +14,13 @@ from PIL import Image, ImageEnhance
 from torch import Tensor
 
 from condition.core.patches.settings import PatchSettings
-from imagery.core.devices import device_name, usable_cores
+from imagery.core.devices import device_name
 from imagery.core.encoders import IMAGENET
 from imagery.core.networks.backbones import pretrained
 from imagery.core.networks.precision import quick_precision
 from imagery.core.weights import RESNET_50
 from parcels.core.roles import CONDITIONS
+from parcelsight.cores import usable_cores
 from parcelsight.progress import stage
 
 MOMENTUM, DECAY, BATCH = 0.9, 5e-4, 32
