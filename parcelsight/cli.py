@@ -4,6 +4,7 @@ import gc
 import os
 import sys
 
+from parcelsight import __version__
 from parcelsight.errors import ParcelsightError
 
 NEEDS_TORCH = "This step needs PyTorch. In the project's folder, run: make install TORCH=cpu"
@@ -19,8 +20,16 @@ def main() -> None:
     prepare_process()
     from django.core.management import execute_from_command_line
 
+    from parcelsight.overview import overview
+
     try:
-        execute_from_command_line(sys.argv)
+        match sys.argv[1:]:
+            case [] | ["help" | "--help" | "-h"]:
+                print(overview())
+            case ["version" | "--version"]:
+                print(__version__)
+            case _:
+                execute_from_command_line(sys.argv)
     except ParcelsightError as error:
         sys.exit(f"Error: {error}")
     except ModuleNotFoundError as error:

@@ -39,12 +39,9 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 GDAL_LIBRARY_PATH = library_through("rasterio", "_version")
 GEOS_LIBRARY_PATH = library_through("shapely", "lib")
 
+OWN_APPS = ["valuation", "condition", "imagery", "parcels", "parcelsight"]
 INSTALLED_APPS = [
-    "valuation",
-    "condition",
-    "imagery",
-    "parcels",
-    "parcelsight",
+    *OWN_APPS,
     "django.contrib.admin",
     "django.contrib.auth",
     "django.contrib.contenttypes",

@@ -9,6 +9,8 @@ import psycopg
 import pytest
 import urllib3
 
+from parcelsight import __version__
+
 ROLL = "id,living_area,year_built\n001,900,1950\n002,1200,1960\n"
 
 
@@ -86,3 +88,9 @@ def test_help_loads_no_heavy_library(shell):
     assert not {"torch", "pandas", "lightgbm"} & {
         line.split("|")[-1].strip() for line in imports.splitlines()
     }
+
+
+def test_the_program_names_its_own_commands_and_version(shell):
+    listed = {line.split()[0] for line in shell.run()[1].splitlines()[2:]}
+    assert ({"revalue", "createsuperuser"} <= listed, "flush" in listed) == (True, False)
+    assert shell.run("--version")[1] == f"{__version__}\n"
