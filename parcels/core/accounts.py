@@ -8,7 +8,6 @@ from parcels.core.remarks import Remarks
 from parcels.core.roles import ATTRIBUTE, FACTS
 from parcels.core.text import as_text, match_ids, unpunctuated
 
-MAX_ID_LENGTH = 200
 _SUMMED = ["living_area", "replacement_cost"]
 # Rolls give these on the first building, on every one, or split among them.
 _SUMMED_UNLESS_REPEATED = ["lot_area", "land_value", "building_value", "total_value"]
@@ -40,10 +39,7 @@ def ids_from_content(rows: pd.DataFrame, sales: pd.DataFrame) -> pd.Series:
 def checked_ids(ids: pd.Series, stored: pd.Series, remarks: Remarks) -> pd.Series:
     """Rejects what cannot be an id. One that differs by punctuation alone takes the stored form."""
     remarks.reject(pd.Series("The id is blank.", ids.index[ids.isna()]))
-    too_long = ids.str.len() > MAX_ID_LENGTH
-    remarks.reject(
-        pd.Series(f"The id is longer than {MAX_ID_LENGTH} characters.", ids.index[too_long])
-    )
+    remarks.reject_overlong(ids, "The id")
     rounded = ids[ids.str.fullmatch(r"\d([.,]\d+)?[eE]\+\d+")]
     remarks.reject("A spreadsheet has rounded the id to " + rounded + ". Export ids as text.")
     new = ids[~is_among(ids, stored)].dropna()

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from parcels.core import geometry
-from parcels.core.dates import parse_dates
+from parcels.core.dates import parse_dates, parse_years, respell_dates
 from parcels.core.mapping import (
     Mapping,
     evaluate,
@@ -22,7 +22,7 @@ from parcels.core.numbers import LEAST_AMOUNT, find_decimal_mark, parse_numbers
 from parcels.core.personal import personal_columns
 from parcels.core.recognition import estimate_columns, recognise_columns
 from parcels.core.remarks import Remarks
-from parcels.core.roles import ATTRIBUTE, NUMBER_FACTS, TEXT_FACTS
+from parcels.core.roles import NUMBER_FACTS, TEXT_FACTS, attribute_name
 from parcels.core.table import Table
 from parcels.core.text import as_code, as_text, loose_key, squash
 from parcels.core.validity import parse_validity
@@ -58,12 +58,13 @@ def read_records(
     reader = _Reader(table, mapping, remembered)
     others = [name for name in table.cells if name not in {*reader.used, *estimates}]
     personal = [] if keep_personal else [name for name in others if name in private]
+    # The sales come first, as their dates show the order of other dates.
+    sales = reader.sales()
     attributes = {
-        ATTRIBUTE + squash(name): reader.attribute(table.cells[name])
+        attribute_name(name): reader.attribute(table.cells[name])
         for name in others
         if name not in personal
     }
-    sales = reader.sales()
     rows = pd.DataFrame(reader.identity() | reader.facts() | attributes, index=table.cells.index)
     return Records(rows.join(reader.location()), sales, mapping, reader.remarks, personal)
 
@@ -94,17 +95,10 @@ class _Reader:
             for key in others:
                 first = (first + KEY_SEPARATOR + key).fillna(first).fillna(key)
             found["map_keys"] = first
+            self.remarks.reject_overlong(first, "The map id")
         if (years := self.column("roll_year")) is not None:
-            # A fiscal year such as 2024-25 goes by its first.
-            spellings = years.dropna().drop_duplicates()
-            found_years = (
-                as_text(spellings)
-                .str.replace(r"(?i)^FY ?(\d\d)\b", r"20\1", regex=True)
-                .str.extract(r"(?<!\d)((?:19|20)\d\d)", expand=False)
-            )
-            leading = years.map(found_years.set_axis(spellings))
-            found["roll_year"] = leading.astype("float64")
-            unread = years[years.notna() & leading.isna()]
+            found["roll_year"] = parse_years(years)
+            unread = years[years.notna() & found["roll_year"].isna()]
             self.remarks.reject("The roll year " + as_text(unread) + " is not a year.")
         return found
 
@@ -135,9 +129,12 @@ class _Reader:
         return values
 
     def attribute(self, column: pd.Series) -> pd.Series:
-        """Numbers if all cells are; otherwise text, in which numbers are spelled one way."""
+        """Numbers if all cells are; otherwise text, with numbers and dates spelled one way."""
         if pd.api.types.is_datetime64_any_dtype(column):
             return column.dt.strftime("%Y-%m-%d")
+        order = self.mapping.date_order or self.alike.date_order
+        if column.dtype == "str" and (days := respell_dates(column, order)) is not None:
+            return days
         values = parse_numbers(column, self.decimal)
         if column.dtype == "str" and values.notna().any():
             values = values.mask(column.str.match(r"0\d+$|\d{16}"))
@@ -185,6 +182,7 @@ class _Reader:
             # A zero with no date is how a roll says that the parcel has not been sold.
             amounts = amounts.mask((amounts == 0) & days.isna())
         self.mapping.valid_codes = self.mapping.valid_codes or self.alike.valid_codes
+        self.remarks.reject_overlong(as_text(deed), "The deed")
         codes = as_text(valid).where(amounts.notna())
         return pd.DataFrame(
             {

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
+from parcels.core.limits import KEY_LENGTH
 from parcels.core.text import as_text
 
 
@@ -16,6 +17,11 @@ class Remarks:
 
     def reject(self, reasons: pd.Series) -> None:
         self.rejections = {**reasons.to_dict(), **self.rejections}
+
+    def reject_overlong(self, keys: pd.Series, subject: str) -> None:
+        """The database cannot index a long text."""
+        rows = keys.index[keys.str.len() > KEY_LENGTH.most]
+        self.reject(pd.Series(KEY_LENGTH.refusal(subject), rows))
 
     def warn(self, values: pd.Series, problem: str) -> None:
         """Records one problem for each of the rows that `values` holds."""

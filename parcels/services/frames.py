@@ -7,8 +7,7 @@ from django.db.models.functions import MD5
 
 from parcels.core.json_rows import decode_rows
 from parcels.core.mapping import Mapping
-from parcels.core.roles import ATTRIBUTE, FACTS, NUMBER_FACTS
-from parcels.core.text import squash
+from parcels.core.roles import ATTRIBUTE, FACTS, NUMBER_FACTS, attribute_name
 from parcels.models import Import, Jurisdiction, Parcel
 from parcelsight.database.large_reads import read_large_frame, read_large_sql
 
@@ -104,7 +103,7 @@ def remembered_mappings(slug: str) -> list[Mapping]:
 def attribute_labels(jurisdiction: Jurisdiction) -> dict[str, str]:
     """The office's own spelling of each attribute's name."""
     mappings = reversed(remembered_mappings(jurisdiction.slug))
-    return {ATTRIBUTE + squash(name): name for mapping in mappings for name in mapping.header}
+    return {attribute_name(name): name for mapping in mappings for name in mapping.header}
 
 
 def role_columns(jurisdiction: Jurisdiction) -> dict[str, str]:

@@ -152,6 +152,44 @@ def test_several_buildings_make_one_account(write):
     assert counts(run("import_data", path)) == (0, 0, 2, 0)
 
 
+@pytest.mark.parametrize("year", ["", "roll_year,"])
+def test_a_file_with_one_of_an_accounts_buildings_keeps_the_others(write, year):
+    header, start = f"{year}PID,card,Year Built,Living Area,Roof\n", "2024," * bool(year)
+    shed, house, other = (
+        f"{start}{row}\n"
+        for row in ("13,1,2007,800,tin", "13,2,1854,1400,slate", "14,1,1990,900,tin")
+    )
+    run("import_data", write(header + shed + house + other))
+    described = Assessment.objects.filter(parcel__account="13")
+    described = described.values_list("year_built", "living_area", "attributes__roof")
+    assert counts(run("import_data", write(header + shed.replace("800", "900")))) == (0, 1, 0, 0)
+    assert described.get() == (1854, 2300, "slate")
+    run("import_data", write(f"{year}PID,card,Year Built\n{start}13,1,2008\n"))
+    assert described.get() == (1854, 2300, "slate")
+    assert [each["year_built"] for each in described.values_list("buildings").get()[0]] == [
+        1854,
+        2008,
+    ]
+    run("import_data", write(header + shed + other + other.replace("14", "15")))
+    assert described.get() == (2007, 800, "tin")
+
+
+def test_a_file_that_a_spreadsheet_has_saved_again_changes_nothing(write):
+    header = "id,roll_year,price,date,inspected\n"
+    run("import_data", write(header + "1,2010,9000,2009-12-25,2009-02-01\n"))
+    again = write(header + '1,"2,010",9000,25/12/2009,01/02/2009\n')
+    assert counts(run("import_data", again)) == (0, 0, 1, 0)
+
+
+@pytest.mark.parametrize("role", ["id", "map_id", "deed"])
+def test_a_key_that_is_too_long_to_index_rejects_its_row(write, role):
+    cells = {"id": "2", "map_id": "2", "deed": "2"} | {role: "".join(map(str, range(3000)))}
+    path = write(f"id,map_id,deed,price\n1,1,1,9000\n{','.join(cells.values())},9500\n")
+    summary = run("import_data", path)
+    assert counts(summary) == (1, 0, 0, 1)
+    assert "limit of 200 characters" in read_csv(summary["rejected_file"]).to_string()
+
+
 def test_a_demolished_unit_is_flagged_and_last_year_stays(write):
     header = "id,roll_year,class,living_area,land_value,building_value\n"
     run(

@@ -9,7 +9,7 @@ import pandas as pd
 from imagery.core.encoders import settle_encoder
 from imagery.models import Kind
 from imagery.services.vectors import chosen_encoder, has_pictures, pinned_encoder
-from parcels.core.roles import ATTRIBUTE
+from parcels.core.roles import ATTRIBUTE, attribute_name
 from parcels.core.text import squash
 from parcels.models import Jurisdiction
 from parcels.services.frames import (
@@ -50,9 +50,9 @@ def choose_attributes(
 ) -> None:
     """Overrules the screening of columns, for this and later trainings."""
     labels = attribute_labels(jurisdiction)
-    roles = {ATTRIBUTE + squash(column) for column in role_columns(jurisdiction).values()}
+    roles = {attribute_name(column) for column in role_columns(jurisdiction).values()}
     for column in (*use, *ignore):
-        name = ATTRIBUTE + squash(column)
+        name = attribute_name(column)
         if name not in labels or name in roles:
             raise InputError(
                 f"{column!r} is not an imported attribute. A column that plays a role cannot be "
@@ -108,7 +108,7 @@ def _roll_as_sales(jurisdiction: Jurisdiction, parcels: pd.DataFrame, target: st
         if role in ROLL_VALUES
     }
     spellings |= {squash(role): role for role in ROLL_VALUES}
-    name = spellings.get(squash(target), ATTRIBUTE + squash(target))
+    name = spellings.get(squash(target), attribute_name(target))
     if name not in parcels:
         raise InputError(
             f"The roll has no column {target!r}. Name one of {', '.join(ROLL_VALUES)}, or an "

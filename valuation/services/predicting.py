@@ -8,10 +8,10 @@ import pandas as pd
 from parcels.core.accounts import combine_buildings, description_columns, ids_from_content
 from parcels.core.mapping import Mapping
 from parcels.core.records import Records, read_records
-from parcels.core.roles import ATTRIBUTE
+from parcels.core.roles import attribute_name
 from parcels.core.sources import read_source
 from parcels.core.table import ReadOptions
-from parcels.core.text import listing, match_ids, squash
+from parcels.core.text import listing, match_ids
 from parcels.core.writers import check_destination, write_table
 from parcels.models import Jurisdiction
 from parcels.services.frames import load_parcels, parcel_keys, remembered_mappings, role_columns
@@ -82,7 +82,7 @@ def _describe(jurisdiction: Jurisdiction, records: Records) -> pd.DataFrame:
         raise InputError(f"No row can be read. {next(iter(records.remarks.rejections.values()))}")
     if "id" not in rows:
         # The id that an import would give, so that a row is not valued by its own stored sale.
-        of_the_sale = [ATTRIBUTE + squash(name) for name in role_columns(jurisdiction).values()]
+        of_the_sale = [attribute_name(name) for name in role_columns(jurisdiction).values()]
         rows["id"] = ids_from_content(
             records.rows.drop(columns=of_the_sale, errors="ignore"), records.sales
         )

@@ -10,9 +10,9 @@ from django.db.models import Count, Q
 from parcels.core.geometry import describe_place
 from parcels.core.mapping import Columns
 from parcels.core.records import Records
-from parcels.core.roles import ATTRIBUTE
+from parcels.core.roles import attribute_name
 from parcels.core.table import Table
-from parcels.core.text import as_text, listing, squash
+from parcels.core.text import as_text, listing
 from parcels.core.writers import write_table
 from parcels.models import Jurisdiction
 from parcels.services.importing.outcome import ADDED, UNCHANGED, UPDATED
@@ -55,7 +55,7 @@ def describe_mapping(table: Table, records: Records) -> Summary:
         else "Made from each row's content, as no column holds one.",
         "attributes": None
         if is_map
-        else listing((n for n in table.cells if ATTRIBUTE + squash(n) in rows), 12) or None,
+        else listing((n for n in table.cells if attribute_name(n) in rows), 12) or None,
         "notes": _gaps(mapping.columns),
         "personal_columns_left_out": records.personal_columns,
         "centre": describe_place(rows["longitude"].median(), rows["latitude"].median())

@@ -21,6 +21,7 @@ from parcels.services.frames import parcel_keys, remembered_mappings
 from parcels.services.grades import settle_scale
 from parcels.services.importing import lineage, outlines, report
 from parcels.services.importing.accounts import store_assessments, store_parcels, stored_assessments
+from parcels.services.importing.buildings import combine_with_stored
 from parcels.services.importing.sales import judge_listings, store_listings
 from parcels.services.jurisdictions import ensure_jurisdiction, slug_to_import, writing
 from parcels.services.roll_lock import holding_roll
@@ -112,7 +113,7 @@ def _store_map(jurisdiction: Jurisdiction, records: Records) -> pd.Series:
 def _store_accounts(jurisdiction: Jurisdiction, records: Records) -> tuple[pd.Series, pd.Series]:
     """By row, what storing it did, and the reason for any sale of it that is set aside."""
     keys = parcel_keys(jurisdiction)
-    rows = _sorted_accounts(records, keys)
+    rows = _sorted_accounts(jurisdiction, records, keys)
     if rows.empty:
         return pd.Series(dtype="int64"), pd.Series(dtype="str")
     assessed = stored_assessments(jurisdiction)
@@ -138,7 +139,7 @@ def _store_accounts(jurisdiction: Jurisdiction, records: Records) -> tuple[pd.Se
     return outcome.groupby(level=0).max(), reasons[reasons != ""]
 
 
-def _sorted_accounts(records: Records, keys: pd.Series) -> pd.DataFrame:
+def _sorted_accounts(jurisdiction: Jurisdiction, records: Records, keys: pd.Series) -> pd.DataFrame:
     """The rows that can be stored, each with its id and the date of its own sale."""
     if "id" not in records.rows:
         records.rows["id"] = accounts.ids_from_content(records.rows, records.sales)
@@ -147,7 +148,9 @@ def _sorted_accounts(records: Records, keys: pd.Series) -> pd.DataFrame:
     rows["id"] = accounts.checked_ids(rows["id"], keys.index.to_series(), records.remarks)
     rows = _accepted(rows, records)
     accounts.reject_contradictions(rows, records.remarks)
-    return accounts.combine_buildings(_accepted(rows, records))
+    if records.mapping.lists_sales:
+        return accounts.combine_buildings(_accepted(rows, records))
+    return combine_with_stored(jurisdiction, _accepted(rows, records), parcels=len(keys))
 
 
 def _accepted(rows: pd.DataFrame, records: Records) -> pd.DataFrame:

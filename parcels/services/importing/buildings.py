@@ -1,0 +1,68 @@
+"""A file that lists only some of an account's buildings leaves its other buildings standing."""
+
+import pandas as pd
+
+from parcels.core.accounts import combine_buildings, description_columns
+from parcels.core.json_rows import decode_rows
+from parcels.core.lineage import WHOLE_ROLL_SHARE
+from parcels.core.roles import ATTRIBUTE, FACTS, NUMBER_FACTS
+from parcels.models import Jurisdiction
+from parcelsight.database.frames import read_sql
+
+# Each building of each account that has several, with the attributes of the largest.
+_STORED = f"""
+    SELECT account AS id, roll.roll_year, roll.attributes::text AS attributes, building.*,
+           NOT EXISTS (
+               SELECT FROM parcels_assessment
+               WHERE parcel_id = parcel.id AND roll_year > coalesce(roll.roll_year, 0)
+           ) AS is_latest
+    FROM parcels_assessment roll
+    JOIN parcels_parcel parcel ON parcel.id = roll.parcel_id,
+    jsonb_to_recordset(roll.buildings) AS building(building text, {
+    ", ".join(f"{name} {'float8' if name in NUMBER_FACTS else 'text'}" for name in FACTS)
+})
+    WHERE jurisdiction_id = %s AND jsonb_typeof(roll.buildings) = 'array'
+"""
+
+
+def combine_with_stored(
+    jurisdiction: Jurisdiction, rows: pd.DataFrame, parcels: int
+) -> pd.DataFrame:
+    """As `combine_buildings`. Only a whole roll can say that a building is gone."""
+    combined = combine_buildings(rows)
+    if "building" not in rows or not parcels:
+        return combined
+    stored = read_sql(_STORED, [jurisdiction.pk])
+    latest = stored[stored["is_latest"].astype(bool)]
+    standing = parcels + len(latest) - latest["id"].nunique()
+    if len(rows[["id", "building"]].drop_duplicates()) >= WHOLE_ROLL_SHARE * standing:
+        return combined
+    keys = ["id", "roll_year"] if "roll_year" in rows else ["id"]
+    stored = stored.astype({"roll_year": "float64"}) if "roll_year" in rows else latest
+    stored = stored[_are_among(stored, rows, keys)]
+    if stored.empty:
+        return combined
+    given = rows[_are_among(rows, stored, keys)].drop(columns="sold")
+    whole = combine_buildings(_all_buildings(given, stored, keys)).loc[given.index]
+    for name in [*description_columns(combined), "buildings"]:
+        if name in whole:
+            combined[name] = (
+                whole[name].reindex(rows.index).where(rows.index.isin(given.index), combined[name])
+            )
+    return combined
+
+
+def _all_buildings(given: pd.DataFrame, stored: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+    """The file's rows, with the stored facts that it has no column for, and then the others."""
+    each = [*keys, "building"]
+    lacking = [name for name in FACTS if name not in given]
+    filled = given.merge(stored[[*each, *lacking]], on=each, how="left").set_axis(given.index)
+    others = stored[~_are_among(stored, given, each)]
+    attributes = decode_rows(others["attributes"]).add_prefix(ATTRIBUTE)
+    others = others[[*each, *FACTS]].join(attributes.filter(given.columns))
+    return pd.concat([filled, others.set_axis(range(-len(others), 0))])
+
+
+def _are_among(rows: pd.DataFrame, others: pd.DataFrame, keys: list[str]) -> pd.Series:
+    found = rows[keys].merge(others[keys].drop_duplicates(), how="left", indicator=True)
+    return found["_merge"].eq("both").set_axis(rows.index)
