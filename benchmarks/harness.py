@@ -2,13 +2,14 @@
 
 import json
 import os
+import re
 import resource
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -46,6 +47,22 @@ class Installation:
         )
         return json.loads(done.stdout)
 
+    def measure(self, *args: object) -> tuple[dict[str, Any], float, float]:
+        """A command's summary, its seconds, and its peak gigabytes added to the database's."""
+        started, database = time.perf_counter(), 0
+        with tempfile.TemporaryFile() as printed:
+            process = subprocess.Popen(
+                self.command(*args, "--json"), env=self.environment, stdout=printed
+            )
+            while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
+                database = max(database, self._database_kilobytes())
+                time.sleep(0.05)
+            seconds, process.returncode = time.perf_counter() - started, ended[1]
+            if process.returncode:
+                raise subprocess.CalledProcessError(process.returncode, args)
+            printed.seek(0)
+            return json.load(printed), seconds, (ended[2].ru_maxrss + database) / 2**20
+
     def save(self, frame: pd.DataFrame, name: str) -> Path:
         frame.to_csv(self.folder / name, index=False)
         return self.folder / name
@@ -59,10 +76,27 @@ class Installation:
         time.sleep(0.3)  # lets the database collect its finished backends
         cost.cpu_seconds = self._cpu_seconds() - cpu
 
+    @property
+    def _server(self) -> str:
+        return (self.home / "postgres/postmaster.pid").read_text().split()[0]
+
+    def _database_kilobytes(self) -> int:
+        """Each process's own memory, and once what they share."""
+        own, shared = 0, 0
+        for child in Path(f"/proc/{self._server}/task/{self._server}/children").read_text().split():
+            with suppress(OSError):
+                sizes = dict(
+                    re.findall(r"Rss(\w+):\s+(\d+)", Path(f"/proc/{child}/status").read_text())
+                )
+                own, shared = (
+                    own + int(sizes.get("Anon", 0)),
+                    max(shared, int(sizes.get("Shmem", 0))),
+                )
+        return own + shared
+
     def _cpu_seconds(self) -> float:
         children = resource.getrusage(resource.RUSAGE_CHILDREN)
-        server = (self.home / "postgres/postmaster.pid").read_text().split()[0]
-        ticks = Path(f"/proc/{server}/stat").read_text().split()[13:17]
+        ticks = Path(f"/proc/{self._server}/stat").read_text().split()[13:17]
         return (
             children.ru_utime + children.ru_stime + sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
         )

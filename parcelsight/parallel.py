@@ -1,6 +1,5 @@
 """Independent computations on all cores."""
 
-import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
@@ -8,6 +7,8 @@ from itertools import islice
 from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
+
+from parcelsight.cores import usable_cores
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -18,7 +19,7 @@ def side_by_side(work: Callable[[Task], Result], tasks: Iterable[Task]) -> Itera
 
     NumPy, Pillow and LightGBM release the interpreter while they compute.
     """
-    pool = ThreadPoolExecutor(os.cpu_count())
+    pool = ThreadPoolExecutor(usable_cores())
     try:
         with threadpool_limits(1):
             yield from pool.map(work, tasks)

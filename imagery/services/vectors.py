@@ -134,6 +134,13 @@ def typical_chips(jurisdiction: Jurisdiction, encoder: str) -> np.ndarray | None
     return np.array(means)
 
 
+def parcels_awaiting_chips(jurisdiction: Jurisdiction, encoder: str, among: list[int]) -> list[int]:
+    """Those with a chip that has neither a file nor this encoder's vector."""
+    tiles = current_views(jurisdiction, Kind.AERIAL, among).filter(picture__is_kept=False)
+    lacking = tiles.exclude(has_vector_of(find_encoder(unpin(encoder)[0]), "picture"))
+    return list(lacking.values_list("parcel", flat=True))
+
+
 def _read_chips(
     jurisdiction: Jurisdiction, name: str, among: Q, parcels: list[int] | None
 ) -> pd.DataFrame:

@@ -5,12 +5,13 @@ import pytest
 from django.contrib.auth.models import User
 from django.db import IntegrityError, transaction
 
-from imagery.models import Photo, Picture, Tile, Vector
+from imagery.models import Photo, Picture, Tile
 from parcels.models import Assessment, Jurisdiction, Parcel, Sale
 from parcelsight.database.frames import execute, read_frame
 from tests.helpers import run
 from valuation.models import Estimate, MapCell, Override, Run
 from valuation.services.demo import load_town
+from valuation.services.reuse import lasting_sources
 
 pytestmark = pytest.mark.django_db
 PARCELS = 300
@@ -46,7 +47,6 @@ def parcel(number):
 def test_every_kind_of_change_is_found(write):
     picture = Picture.objects.create(digest="0" * 64, format="jpg", is_kept=False)
     Tile.objects.create(parcel=parcel(9), picture=picture, source="chip")
-    run("estimate")
     run("import_data", write("id,living_area,quality\n000001,400,2\nnew,120,3\n"))
     run("import_data", write("id,storeys,bedrooms\n000002,2,7\n"))
     Parcel.objects.filter(account="000003").update(latitude=parcel(3).latitude + 0.002)
@@ -55,12 +55,20 @@ def test_every_kind_of_change_is_found(write):
     Override.objects.create(
         parcel=parcel(6), author=User.objects.create(), condition="C", reason="Seen"
     )
-    Vector.objects.create(picture=picture, encoder_version="any", values=b"")
     Sale.objects.filter(pk=Sale.objects.earliest("date").pk).update(**SET_ASIDE)
     again = run("estimate")
     assert (again["parcels"], again["unchanged"]) == (PARCELS, PARCELS - 7)
     assert_same(again, anew := run("estimate", "--anew"))
     assert anew["unchanged"] == 0
+
+
+def test_a_parcel_whose_chip_is_yet_to_be_read_is_valued_every_time():
+    picture = Picture.objects.create(digest="0" * 64, format="jpg", is_kept=False)
+    Tile.objects.create(parcel=parcel(9), picture=picture, source="chip")
+    draft = Run.objects.get()
+    draft.price_model.settings["encoders"] = {"aerial": "dinov2-small-168:int8 at 0 m"}
+    sources = pd.Series([1, 2], [parcel(8).pk, parcel(9).pk])
+    assert lasting_sources(draft, sources).isna().tolist() == [False, True]
 
 
 def test_notes_count_unchanged_parcels_too():

@@ -59,11 +59,6 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name="run",
-            name="last_vector",
-            field=models.BigIntegerField(help_text="The newest vector when it began.", null=True),
-        ),
-        migrations.AddField(
-            model_name="run",
             name="recipe",
             field=models.TextField(
                 blank=True, db_default="", help_text="A hash of what all its estimates depend on."

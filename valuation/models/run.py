@@ -43,7 +43,6 @@ class Run(models.Model):
     recipe = models.TextField(
         blank=True, db_default="", help_text="A hash of what all its estimates depend on."
     )
-    last_vector = models.BigIntegerField(null=True, help_text="The newest vector when it began.")
 
     class Meta:
         ordering = ["-published", "-id"]

@@ -6,9 +6,7 @@ from typing import Any
 
 import pandas as pd
 from django.db import transaction
-from django.db.models import Max
 
-from imagery.models import Vector
 from parcels.models import Jurisdiction, Topic
 from parcels.services.audit import record
 from parcels.services.frames import load_parcels
@@ -25,7 +23,7 @@ from valuation.core.what_if import kept_facts
 from valuation.models import Override, Run
 from valuation.services.appraising import LatestModels
 from valuation.services.figures import standing_at
-from valuation.services.reuse import recipe_of, survey_parcels, unchanged_estimates
+from valuation.services.reuse import lasting_sources, recipe_of, survey_parcels, unchanged_estimates
 from valuation.services.run_writing import write_run
 from valuation.services.runs import current_run, default_valuation_date
 from valuation.services.studying import study_prices
@@ -87,7 +85,6 @@ def _draft(jurisdiction: Jurisdiction, models: LatestModels, valuation_date: dat
         condition_model=models.subjects.condition_model,
         price_model=models.price,
         discount_model=models.discount,
-        last_vector=Vector.objects.aggregate(last=Max("pk"))["last"],
     )
     run.recipe = recipe_of(run, models)
     return run
@@ -97,6 +94,7 @@ def _value(run: Run, models: LatestModels, sources: pd.Series) -> Iterator[pd.Da
     """The estimates of the parcels that `sources` names, by key."""
     with stage("Valuing parcels", len(sources)) as advance:
         for keys in batched(sources.index.tolist(), PARCELS_AT_A_TIME):
+            lasting = lasting_sources(run, sources.loc[keys])
             parcels = load_parcels(run.jurisdiction, keys)
             parcels = models.as_standing(parcels.assign(date=pd.Timestamp(run.valuation_date)))
             figures, inputs = models.appraise(parcels)
@@ -108,7 +106,7 @@ def _value(run: Run, models: LatestModels, sources: pd.Series) -> Iterator[pd.Da
                 stored = pd.Series(inputs.to_bytes(), rows.index, dtype=object)
                 rows["inputs"] = stored.where(rows["price"].notna())
             rows = rows.set_axis(parcels["parcel"].to_numpy("int64")).sort_index()
-            yield rows.assign(sources=sources.loc[rows.index])
+            yield rows.assign(sources=lasting)
             advance(len(keys))
 
 

@@ -1,14 +1,14 @@
 """Finds the estimates of an earlier run that would come out the same again."""
 
 import hashlib
-from importlib.metadata import version
 
 import numpy as np
 import pandas as pd
 
 from imagery.models import Kind, Photo, Tile
-from imagery.services.vectors import typical_chips
+from imagery.services.vectors import parcels_awaiting_chips, typical_chips
 from parcels.models import Assessment
+from parcelsight import __version__
 from parcelsight.database.large_reads import read_large_frame, read_large_sql
 from valuation.core.fields import TALLIED
 from valuation.models import Estimate, Run
@@ -19,16 +19,16 @@ from valuation.services.subjects import Subjects
 
 def recipe_of(run: Run, models: LatestModels) -> str:
     """A hash of everything but a parcel's own records that its estimate depends on."""
-    grader = run.condition_model.settings.get("aerial_encoder") if run.condition_model else None
-    priced = run.price_model.settings["encoders"].get(Kind.AERIAL) if run.price_model else None
-    encoders = [name for names in (grader, priced) if names for name in names.split(PAIR)]
     parts = [
-        version("parcelsight"),
+        __version__,
         run.valuation_date,
         run.jurisdiction.condition_scale,
         (run.condition_model_id, run.price_model_id, run.discount_model_id),
         [reason for reason in vars(models.appraiser).values() if isinstance(reason, str)],
-        [np.array(typical_chips(run.jurisdiction, name), float).tobytes() for name in encoders],
+        [
+            np.array(typical_chips(run.jurisdiction, name), float).tobytes()
+            for name in _chip_encoders(run)
+        ],
     ]
     return hashlib.sha256(repr(parts).encode()).hexdigest()
 
@@ -62,8 +62,18 @@ def unchanged_estimates(earlier: Run, parcels: pd.DataFrame) -> pd.DataFrame:
     kept = read_large_frame(Estimate.objects.filter(run=earlier), "parcel", "sources", *TALLIED)
     kept = kept.set_index(kept.pop("parcel").to_numpy("int64"))
     same = kept.pop("sources") == parcels["sources"].astype("Int64").reindex(kept.index)
-    # A chip that was fetched without its file can gain a vector while its record stays the same.
-    encoded = Tile.objects.filter(picture__vectors__pk__gt=earlier.last_vector or 0)
-    return kept[
-        same.fillna(False) & ~kept.index.isin(read_large_frame(encoded, "parcel")["parcel"])
-    ]
+    return kept[same.fillna(False)]
+
+
+def lasting_sources(run: Run, sources: pd.Series) -> pd.Series:
+    """Blank where a chip may yet gain its file or vector, which would change no record."""
+    keys, lasting = sources.index.tolist(), sources.astype("Int64")
+    for encoder in _chip_encoders(run):
+        lasting.loc[parcels_awaiting_chips(run.jurisdiction, encoder, keys)] = pd.NA
+    return lasting
+
+
+def _chip_encoders(run: Run) -> list[str]:
+    grader = run.condition_model.settings.get("aerial_encoder") if run.condition_model else None
+    priced = run.price_model.settings["encoders"].get(Kind.AERIAL) if run.price_model else None
+    return sorted({name for names in (grader, priced) if names for name in names.split(PAIR)})
