@@ -46,7 +46,7 @@ def estimate(
         with stage("Loading parcels"):
             models = LatestModels(jurisdiction, skipped)
             run = _draft(jurisdiction, models, valuation_date)
-            parcels = survey_parcels(models.subjects)
+            parcels = survey_parcels(models)
             if parcels.empty:
                 raise NotEnoughDataError(
                     f"{jurisdiction} has outlines but no accounts. Import its roll."

@@ -14,7 +14,6 @@ from valuation.core.fields import TALLIED
 from valuation.models import Estimate, Run
 from valuation.services.appraising import LatestModels
 from valuation.services.encoder_pairs import PAIR
-from valuation.services.subjects import Subjects
 
 
 def recipe_of(run: Run, models: LatestModels) -> str:
@@ -24,7 +23,11 @@ def recipe_of(run: Run, models: LatestModels) -> str:
         run.valuation_date,
         run.jurisdiction.condition_scale,
         (run.condition_model_id, run.price_model_id, run.discount_model_id),
-        [reason for reason in vars(models.appraiser).values() if isinstance(reason, str)],
+        [
+            each
+            for each in (models.appraiser.price, models.appraiser.discount)
+            if isinstance(each, str)
+        ],
         [
             np.array(typical_chips(run.jurisdiction, name), float).tobytes()
             for name in _chip_encoders(run)
@@ -33,14 +36,16 @@ def recipe_of(run: Run, models: LatestModels) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()
 
 
-def survey_parcels(subjects: Subjects) -> pd.DataFrame:
+def survey_parcels(models: LatestModels) -> pd.DataFrame:
     """By key, each standing parcel's `id`, its place, and a hash of its records in `sources`."""
+    subjects = models.subjects
+    photos = subjects.photos.assign(why=models.appraiser.why_photos_are_ungraded)
     standing = subjects.jurisdiction.parcels.filter(retirement="")
     parcels = read_large_frame(standing, "id", "account", "longitude", "latitude")
     parcels = parcels.set_index(parcels.pop("id").to_numpy("int64")).sort_index()
     hashes = [
         pd.util.hash_pandas_object(each).set_axis(each.index)
-        for each in (parcels[["longitude", "latitude"]], subjects.photos, subjects.overrides)
+        for each in (parcels[["longitude", "latitude"]], photos, subjects.overrides)
     ]
     for model in (Assessment, Photo, Tile):
         found = read_large_sql(
