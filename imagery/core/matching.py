@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from parcels.core.dates import parse_dates
+from parcels.core.membership import is_among
 from parcels.core.table import Table
 from parcels.core.text import as_code, as_text, match_ids, only_match
 
@@ -31,8 +32,8 @@ def match_by_name(files: list[str], stored: pd.Series) -> pd.DataFrame:
     parents = pd.Series([path.parent.name for path in paths], dtype="str")
     outer = pd.Series([path.parts[:-1] for path in paths]).explode().astype("str")
     outer = outer.str.replace(r"(?i)\.zip$", "", regex=True)
-    by_parent = parents.where(parents.isin(stored))
-    trusted = outer.isin(stored) & (outer.str.len() >= SHORTEST_OUTER_ID)
+    by_parent = parents.where(is_among(parents, stored))
+    trusted = is_among(outer, stored) & (outer.str.len() >= SHORTEST_OUTER_ID)
     by_folder = by_parent.fillna(outer.where(trusted).groupby(level=0).last())
     matches = pd.DataFrame({"file": files, "id": by_name.fillna(by_folder), "problem": None})
     matches["matched_by"] = np.where(by_name.notna(), "name", "folder")
@@ -95,7 +96,7 @@ def _find_files(named: pd.Series, files: list[str]) -> pd.Series:
     """Only files seen in the folder can match, so a manifest cannot reach outside it."""
     present = pd.Series(files, files, dtype="str")
     wanted = named.str.replace("\\", "/", regex=False).str.removeprefix("./")
-    found = wanted.where(wanted.isin(present))
+    found = wanted.where(is_among(wanted, present))
     for spelling in (r"^$", r".*\.zip/", r".*/", r".*/|\.\w{3,4}$"):
         keys, asked = (
             x.str.lower().str.replace(spelling, "", regex=True) for x in (present, wanted)

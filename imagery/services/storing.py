@@ -17,6 +17,7 @@ from parcelsight.database.frames import (
     refresh_statistics,
     update_rows,
 )
+from parcelsight.database.keys import key_list
 from parcelsight.parallel import side_by_side
 from parcelsight.storage import read_stored, save_once
 from parcelsight.summary import Summary
@@ -87,7 +88,7 @@ def current_views(
     jurisdiction: Jurisdiction, kind: str, parcels: list[int] | None = None
 ) -> QuerySet[Any]:
     views = Photo.objects.all() if kind == Kind.PHOTO else Tile.objects.filter(is_replaced=False)
-    chosen = {} if parcels is None else {"parcel__in": parcels}
+    chosen = {} if parcels is None else {"parcel__in": key_list(parcels)}
     return views.filter(parcel__jurisdiction=jurisdiction, **chosen)
 
 

@@ -6,6 +6,8 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
+from parcels.core.membership import is_among
+
 # "None" is absent on purpose: offices use it as a category.
 BLANKS = (
     "",
@@ -81,7 +83,7 @@ def unpunctuated(codes: pd.Series) -> pd.Series:
 
 def match_ids(wanted: pd.Series, stored: pd.Series) -> pd.Series:
     """The stored id that each wanted one means: itself, else its only loose match."""
-    found = wanted.where(wanted.isin(stored))
+    found = wanted.where(is_among(wanted, stored))
     if found.isna().any():
         found = found.fillna(only_match(loose_key(wanted), stored, loose_key(stored)))
         bare = unpunctuated(wanted).where(wanted.str.len() >= SHORTEST_RESPELLED_ID)

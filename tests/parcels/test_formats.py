@@ -11,6 +11,8 @@ import shapely
 import xlsxwriter
 from django.db import connection
 
+from parcels.core.sources import read_source
+from parcels.core.table import ReadOptions
 from parcels.models import Assessment, Parcel, Sale
 from parcelsight.errors import InputError
 from tests.helpers import run
@@ -90,6 +92,24 @@ def test_a_lone_dbf(tmp_path, roll):
         (tmp_path / f"roll.{suffix}").unlink()
     run("import_data", tmp_path / "roll.dbf")
     assert_stored(with_outlines=False)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("language", [0, 87])
+def test_a_shapefile_without_its_cpg(tmp_path, roll, encoding, language):
+    roll.assign(SITUS="O’Neil Café").to_file(tmp_path / "roll.shp", encoding=encoding)
+    (tmp_path / "roll.cpg").unlink()
+    with (tmp_path / "roll.dbf").open("r+b") as file:
+        file.seek(29)
+        file.write(bytes([language]))
+    assert read_source(str(tmp_path / "roll.shp"), ReadOptions()).cells["SITUS"][1] == "O’Neil Café"
+
+
+def test_no_other_layer_stands_in_for_a_compressed_one(tmp_path, roll):
+    roll.to_file(tmp_path / "all.gdb", driver="OpenFileGDB", layer="roads")
+    (tmp_path / "all.gdb" / "a0000000a.gdbtable.cdf").touch()
+    with pytest.raises(InputError, match="compressed layers.*roads"):
+        run("import_data", tmp_path / "all.gdb")
 
 
 def test_a_workbook_with_a_title_and_a_sheet_of_notes(tmp_path, roll):

@@ -214,6 +214,15 @@ def test_an_address_is_shown_without_its_secrets(address, shown):
     assert source_name(address) == shown
 
 
+def test_an_answer_past_its_limit_is_not_asked_for_again(serve, monkeypatch):
+    monkeypatch.setattr(limits.ANSWER_BYTES, "most", limits.MB)
+    asked = []
+    address = serve(lambda path, query: asked.append(path) or b" " * (limits.MB + 1))
+    with pytest.raises(InputError, match="answer is over the limit of 1 MB"):
+        run("import_data", f"{address}{LAYER}/3")
+    assert len(asked) == 1
+
+
 def test_a_malformed_address_is_refused():
     with pytest.raises(InputError, match="malformed"):
         run("import_data", "http://[127.0.0.1/resource/abcd-1234.json")

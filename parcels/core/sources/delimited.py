@@ -6,19 +6,16 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 
-from bs4 import UnicodeDammit
-
 from parcels.core import limits
 from parcels.core.sources.header import SEARCH_ROWS, header_position, label_count, require_header
 from parcels.core.sources.misfits import RowFitter
-from parcels.core.sources.text_bytes import read_text_bytes
+from parcels.core.sources.text_bytes import likely_encoding, read_text_bytes
 from parcels.core.table import ReadOptions, Table, make_table
 from parcelsight.errors import InputError
 
 SEPARATORS = ",;\t|"
 BATCH_ROWS = 20_000
 SAMPLE_CHARACTERS = 1_000_000
-_USUAL_ENCODINGS = ["utf-8", "windows-1252"]
 # An outline written as WKT can be megabytes long.
 csv.field_size_limit(limits.LINE_BYTES.most)
 
@@ -53,9 +50,8 @@ def parse_delimited(data: bytes, name: str, encoding: str | None = None) -> Tabl
 
 def _open_text(data: bytes, stated: str | None) -> io.TextIOWrapper:
     """Decodes as it is read, since a county's roll is large as one string."""
-    found = stated or UnicodeDammit(data, user_encodings=_USUAL_ENCODINGS).original_encoding
     errors = "strict" if stated else "replace"
-    return io.TextIOWrapper(io.BytesIO(data), found or "utf-8", errors, newline="")
+    return io.TextIOWrapper(io.BytesIO(data), stated or likely_encoding(data), errors, newline="")
 
 
 def _read_rows(text: io.TextIOWrapper, name: str) -> RowFitter:

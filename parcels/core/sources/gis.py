@@ -1,5 +1,6 @@
 """GeoJSON, GeoPackage, Shapefile, DBF and file geodatabases, through GDAL."""
 
+import glob
 import re
 import warnings
 from pathlib import Path
@@ -12,7 +13,9 @@ from pyogrio.errors import DataLayerError, DataSourceError
 from parcels.core import limits
 from parcels.core.sources.geojson_crs import refuse_linked_crs
 from parcels.core.sources.parquet import arrow_cells
+from parcels.core.sources.text_bytes import likely_encoding
 from parcels.core.table import ReadOptions, Table, choose_layer, make_table
+from parcels.core.text import listing
 from parcelsight.errors import InputError
 
 _SIGNATURES = {
@@ -22,6 +25,7 @@ _SIGNATURES = {
     ".json": rb"",
     ".geojson": rb"",
 }
+_DEFAULT_LANGUAGES = (b"\x00", b"\x03", b"\x57")
 _HOUSEKEEPING_LAYERS = {"layer_styles", "qgis_projects"}
 
 
@@ -33,14 +37,11 @@ def read_gis(path: Path, options: ReadOptions) -> Table:
         refuse_linked_crs(path)
     source = f"GeoJSON:{path.resolve()}" if is_json else path.resolve()
     try:
-        layer = None
-        if suffix in (".gpkg", ".gdb"):
-            names = [n for n, _ in pyogrio.list_layers(source) if n not in _HOUSEKEEPING_LAYERS]
-            layer = choose_layer(names, options.layer, path.name)
+        layer = _choose_layer(path, options.layer) if suffix in (".gpkg", ".gdb") else None
+        encoding = options.encoding or _dbf_encoding(path) if suffix in (".shp", ".dbf") else None
         if not is_json:
-            about = pyogrio.read_info(source, layer=layer)
+            about = pyogrio.read_info(source, layer=layer, encoding=encoding)
             limits.check_table(about["features"], len(about["fields"]), path.name)
-        encoding = options.encoding if suffix in (".shp", ".dbf") else None
         table = read_features(source, layer=layer, encoding=encoding)
     except (DataSourceError, DataLayerError, OSError, UnicodeError, pa.ArrowException) as error:
         if "OGR_GEOJSON_MAX_OBJ_SIZE" in str(error):
@@ -84,6 +85,33 @@ def read_features(source: str | Path | bytes, **options: str | None) -> Table:
     if not has_shapes:
         return make_table(cells)
     return make_table(cells, np.concatenate(shapes), meta["crs"])
+
+
+def _choose_layer(path: Path, wanted: str | None) -> str:
+    names = [name for name, _ in pyogrio.list_layers(path.resolve())]
+    # GDAL leaves such layers out of its list, so the only one listed may be the wrong one.
+    if any(path.glob("*.cdf")) and (wanted or "").casefold() not in map(str.casefold, names):
+        raise InputError(
+            f"{path.name} has compressed layers, which cannot be read. Run ArcGIS's Uncompress "
+            f"File Geodatabase Data, or add --layer with one of the others: {listing(names, 30)}."
+        )
+    return choose_layer([n for n in names if n not in _HOUSEKEEPING_LAYERS], wanted, path.name)
+
+
+def _dbf_encoding(path: Path) -> str | None:
+    """Without a .cpg, GDAL goes by a byte that many programs leave at its default."""
+    beside = {
+        file.suffix.lower(): file for file in path.parent.glob(f"{glob.escape(path.stem)}.???")
+    }
+    if ".cpg" in beside or ".dbf" not in beside:
+        return None
+    with beside[".dbf"].open("rb") as file:
+        start = file.read(32)
+        if start[29:30] not in _DEFAULT_LANGUAGES:
+            return None
+        fields = file.read(max(int.from_bytes(start[8:10], "little") - 32, 0))
+        names = b" ".join(fields[at : at + 11] for at in range(0, len(fields), 32))
+        return "utf-8" if likely_encoding(names + file.read()) == "utf-8" else "cp1252"
 
 
 def _is_straight(wkb: bytes) -> bool:

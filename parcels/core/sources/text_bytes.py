@@ -4,10 +4,17 @@ import gzip
 import zlib
 from pathlib import Path
 
+from bs4 import UnicodeDammit
+
 from parcels.core import limits
 from parcelsight.errors import InputError
 
 BLOCK_BYTES = limits.MB
+
+
+def likely_encoding(data: bytes) -> str:
+    found = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).original_encoding
+    return found or "utf-8"
 
 
 def read_text_bytes(path: Path, packed_bytes: int) -> bytes:
