@@ -11,7 +11,7 @@ from rest_framework.request import Request
 from rest_framework.views import APIView
 
 from parcels.models import Jurisdiction, Role, Token
-from parcels.services.access import permitted_jurisdictions
+from parcels.services.access import permitted_jurisdiction, permitted_jurisdictions
 
 
 class ParcelId(StringConverter):
@@ -34,7 +34,7 @@ class JurisdictionView(APIView):
     def check_permissions(self, request: Request) -> None:
         """A jurisdiction that the caller may not see looks like one that does not exist."""
         super().check_permissions(request)
-        found = permitted_jurisdictions(request.user).filter(slug=self.kwargs["slug"]).first()
+        found = permitted_jurisdiction(request.user, self.kwargs["slug"])
         if found is None:
             raise Http404("There is no such jurisdiction, or you have no right to it.")
         self.jurisdiction = found

@@ -7,6 +7,7 @@ from rest_framework import authentication
 from rest_framework.exceptions import AuthenticationFailed
 
 from parcels.models import Token
+from parcels.services.access import find_token
 
 TOKEN_USER = "token"
 
@@ -30,7 +31,7 @@ class TokenAsPasswordScheme(BasicScheme):
 
 
 def _signed_in(key: str) -> tuple[Any, Token]:
-    token = Token.objects.filter(digest=Token.digest_of(key)).first()
+    token = find_token(key)
     if token is None:
         raise AuthenticationFailed("The token is unknown or has been revoked.")
     return token, token

@@ -21,18 +21,27 @@ class Rows:
 
 def page_of(request: HttpRequest, rows: QuerySet[Any], *order: str, size: int = PAGE_SIZE) -> Rows:
     """The fields of `order` are never null, and together they tell any two rows apart."""
-    salt, after = f"{request.path} {order}", request.GET.get("after")
-    if after:
-        try:
-            rows = rows.filter(_beyond(order, signing.loads(after, salt=salt)))
-        except signing.BadSignature as error:
-            raise Http404 from error
+    if key := key_before(request, *order):
+        rows = rows.filter(_beyond(order, key))
     items = list(rows.order_by(*order)[: size + 1])
     if len(items) <= size:
-        return Rows(items, bool(after), None)
+        return Rows(items, bool(key), None)
     last = items[size - 1] if isinstance(items[0], dict) else vars(items[size - 1])
-    key = [str(last[field.lstrip("-")]) for field in order]
-    return Rows(items[:size], bool(after), signing.dumps(key, salt=salt))
+    last_key = [str(last[field.lstrip("-")]) for field in order]
+    return Rows(items[:size], bool(key), signing.dumps(last_key, salt=_salt(request, order)))
+
+
+def key_before(request: HttpRequest, *order: str) -> list[str] | None:
+    """The sort key of the last row of the page before, if there is one."""
+    after = request.GET.get("after")
+    try:
+        return signing.loads(after, salt=_salt(request, order)) if after else None
+    except signing.BadSignature as error:
+        raise Http404 from error
+
+
+def _salt(request: HttpRequest, order: tuple[str, ...]) -> str:
+    return f"{request.path} {order}"
 
 
 def _beyond(order: tuple[str, ...], key: list[str]) -> Q:

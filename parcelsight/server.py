@@ -3,8 +3,10 @@
 import os
 import socket
 from collections.abc import Callable
+from importlib import import_module
 from typing import Any
 
+from django.conf import settings
 from django.db import connections
 from django.urls import reverse
 from gunicorn.app.base import BaseApplication
@@ -37,6 +39,15 @@ def address(listener: socket.socket, jurisdiction: str | None = None) -> str:
     return f"http://[{host}]:{port}{page}" if ":" in host else f"http://{host}:{port}{page}"
 
 
+def _warm_up(worker: Any) -> None:
+    try:
+        import_module(settings.WARM_UP).load_ahead()
+    except Exception:
+        # Otherwise gunicorn stops for good, even if the database is only restarting.
+        worker.log.exception("The models could not be loaded ahead.")
+    connections.close_all()
+
+
 class Server(BaseApplication):
     def __init__(self, listener: socket.socket) -> None:
         self.descriptor = listener.detach()
@@ -50,10 +61,12 @@ class Server(BaseApplication):
         self.cfg.set("loglevel", "warning")
         self.cfg.set("preload_app", True)
         self.cfg.set("control_socket_disable", True)
+        self.cfg.set("post_worker_init", _warm_up)
 
     def load(self) -> Callable[..., Any]:
         from parcelsight.wsgi import application
 
+        import_module(settings.WARM_UP).import_ahead()
         # Forked workers must not share the parent's database connection.
         connections.close_all()
         return application

@@ -1,3 +1,3 @@
-from parcels.admin import access, imports, parcels
+from parcels.admin import access, imports, parcels, users
 
-__all__ = ["access", "imports", "parcels"]
+__all__ = ["access", "imports", "parcels", "users"]

@@ -50,22 +50,33 @@ class ImportAdmin(ScopedAdmin):
             else None,
             user=request.user,
         )
+        if not form.is_valid():
+            return self.show(request, form, {})
+        # A new file is always previewed first.
+        dry_run = bool(form.cleaned_data["file"]) or "confirm" not in request.POST
+        try:
+            form.keep_file()
+            return self.carry_out(request, form, dry_run)
+        except ParcelsightError as error:
+            return self.show(request, form, {"refusal": str(error)})
+
+    def carry_out(self, request: HttpRequest, form: UploadForm, dry_run: bool) -> HttpResponse:
+        return self.show(request, form, import_upload(form, dry_run))
+
+    def show(self, request: HttpRequest, form: UploadForm, outcome: Summary) -> HttpResponse:
+        """`outcome` is an import's summary, or has the `refusal` of one, or is empty."""
         context: dict[str, Any] = {"title": "Import a file", "form": form}
-        if form.is_valid():
-            try:
-                summary = _run_import(form, request.user, confirmed="confirm" in request.POST)
-            except ParcelsightError as error:
-                form.add_error(None, str(error))
-            else:
-                form.show_recognised(summary["mapping"])
-                context |= {
-                    "summary": summary,
-                    "counts": {name: summary[name] for name in COUNTS},
-                    "sections": sections(
-                        {name: value for name, value in summary.items() if name not in _SHOWN_APART}
-                    ),
-                    "remarks_url": remarks_url(summary),
-                }
+        if "refusal" in outcome:
+            form.add_error(None, form.in_own_words(outcome["refusal"]))
+        elif outcome:
+            form.show_recognised(outcome["mapping"])
+            rest = {name: value for name, value in outcome.items() if name not in _SHOWN_APART}
+            context |= {
+                "summary": outcome,
+                "counts": {name: outcome[name] for name in COUNTS},
+                "sections": sections(form.in_own_words(rest)),
+                "remarks_url": remarks_url(outcome),
+            }
         return render(request, "parcels/upload.html", context)
 
     def remarks_view(self, request: HttpRequest, slug: str, name: str) -> FileResponse:
@@ -89,21 +100,20 @@ class ImportAdmin(ScopedAdmin):
         return format_html('<a href="{}">Download</a>', url) if url else ""
 
 
-def _run_import(form: UploadForm, user: Any, confirmed: bool) -> Summary:
+def import_upload(form: UploadForm, dry_run: bool) -> Summary:
+    """The summary of importing a valid form's kept file, or the `refusal`."""
     from parcels.services.importing.source import import_source
 
-    key, file = form.cleaned_data["kept"], form.cleaned_data["file"]
-    if file:
-        uploads.discard_upload(key=key, user_id=user.pk)
-        key = form.data["kept"] = uploads.keep_upload(file=file, user_id=user.pk)  # type: ignore[index]
-    # A new file is always previewed first.
-    options = form.import_options(dry_run=bool(file) or not confirmed)
-    summary = import_source(
-        source=str(uploads.kept_upload(key, user.pk)),
-        slug=form.cleaned_data["jurisdiction"],
-        options=options,
-        user=user,
-    )
-    if not options.dry_run:
+    key, user = form.cleaned_data["kept"], form.user
+    try:
+        summary = import_source(
+            source=str(uploads.kept_upload(key, user.pk)),
+            slug=form.cleaned_data["jurisdiction"],
+            options=form.import_options(dry_run),
+            user=user,
+        )
+    except ParcelsightError as error:
+        return {"refusal": str(error)}
+    if not dry_run:
         uploads.discard_upload(key=key, user_id=user.pk)
     return summary

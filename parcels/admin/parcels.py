@@ -1,8 +1,14 @@
 from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
 from django.urls import reverse
 
 from parcels.admin.base import ListingAdmin
 from parcels.models import Jurisdiction, Parcel
+from parcels.services.access import permitted_jurisdictions
+from parcels.services.search import Stretch, first_keys, named_by
+
+MOST_FOUND = 1000
 
 
 @admin.register(Jurisdiction)
@@ -19,6 +25,19 @@ class ParcelAdmin(ListingAdmin):
     list_display = ["account", "address", "jurisdiction", "retirement"]
     search_fields = ["^account", "address"]
     ordering = ["jurisdiction_id", "account"]
+    search_help_text = f"The first {MOST_FOUND:,} of each jurisdiction, by id or address."
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet[Parcel], search_term: str
+    ) -> tuple[QuerySet[Parcel], bool]:
+        if not (text := search_term.strip()):
+            return queryset, False
+        keys = [
+            key
+            for each in permitted_jurisdictions(request.user)
+            for key in first_keys(each, each.parcels.filter(named_by(text)), Stretch(MOST_FOUND))
+        ]
+        return queryset.filter(pk__in=keys), False
 
     def page_url(self, obj: Parcel) -> str:
         return reverse("parcel_page", args=[obj.jurisdiction.slug, obj.account])

@@ -1,5 +1,6 @@
 """The form for a file and the options of `import_data`."""
 
+import re
 from typing import TYPE_CHECKING, Any
 
 from django import forms
@@ -9,6 +10,7 @@ from parcels.core.roles import ROLES
 from parcels.management.options import DATE_ORDERS, DECIMAL_MARKS, table_options
 from parcels.models import Role
 from parcels.services.access import permitted_jurisdictions
+from parcels.services.uploads import discard_upload, keep_upload
 
 if TYPE_CHECKING:
     from parcels.services.importing.source import ImportOptions
@@ -23,6 +25,13 @@ _ROLE_LABELS = {
     "valid": "Sale validity",
 }
 _FROM_FILE = [("", "As the file shows")]
+_QUOTES = "\"'"
+# An option, and after it perhaps a value: quoted, with a digit or an equals sign, or a choice.
+_OPTION = re.compile(
+    r"""--([a-z][a-z-]*)(?: ("[^"]*"|'[^']*'|[\w:-]*[\d=][\w=:-]*|"""
+    + "|".join([*DATE_ORDERS, *DECIMAL_MARKS])
+    + "))?"
+)
 
 
 class UploadForm(forms.Form):
@@ -94,6 +103,28 @@ class UploadForm(forms.Form):
         if not self.user.is_superuser and not self.permitted.filter(slug=slug).exists():
             raise forms.ValidationError("You may not import into this jurisdiction.")
         return slug
+
+    def keep_file(self) -> None:
+        """Keeps a newly sent file in place of any earlier one."""
+        if file := self.cleaned_data["file"]:
+            discard_upload(key=self.cleaned_data["kept"], user_id=self.user.pk)
+            key = keep_upload(file=file, user_id=self.user.pk)
+            self.cleaned_data["kept"] = self.data["kept"] = key  # type: ignore[index]
+
+    def in_own_words(self, said: Any) -> Any:
+        """A message or a summary, with this form's fields in place of the command's options."""
+
+        def name_field(option: re.Match[str]) -> str:
+            if (name := option[1].replace("-", "_")) not in self.fields:
+                return option[0]
+            label = f"“{self[name].label}”"
+            return f"{option[2].strip(_QUOTES)} in {label}" if option[2] else label
+
+        if isinstance(said, dict):
+            return {key: self.in_own_words(value) for key, value in said.items()}
+        if isinstance(said, list):
+            return list(map(self.in_own_words, said))
+        return _OPTION.sub(name_field, said) if isinstance(said, str) else said
 
     def import_options(self, dry_run: bool) -> "ImportOptions":
         from parcels.services.importing.source import ImportOptions

@@ -47,6 +47,15 @@ def add_person(
 
 
 @transaction.atomic
+def delete_person(*, person: User, user: Any) -> None:
+    grants = Jurisdiction.objects.filter(grants__user=person)
+    for jurisdiction in Jurisdiction.objects.all() if person.is_superuser else grants:
+        text = f"Deleted the user {person}."
+        record(jurisdiction=jurisdiction, user=user, topic=Topic.ACCESS, text=text)
+    person.delete()
+
+
+@transaction.atomic
 def revoke_token(*, token: Token, user: Any) -> None:
     if token.jurisdiction:
         text = f"Revoked the API token {token}."

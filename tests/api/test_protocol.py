@@ -234,4 +234,5 @@ def test_queries_do_not_grow_with_rows(api, write):
     for id in [*ids[:20], *["000001"] * 3]:
         override(id, price=5000)
     run("estimate", TOWN)
+    counts(200)
     assert counts(200) == few

@@ -1,7 +1,5 @@
 """How lists of parcels are narrowed."""
 
-from functools import reduce
-from operator import and_
 from typing import Any
 
 import django_filters
@@ -12,6 +10,7 @@ from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema_field
 
 from parcels.models import Condition, Parcel
+from parcels.services.search import named_by
 
 # About a metre: coordinates that were rounded still find a parcel that is a point.
 POINT_DEGREES = 1e-5
@@ -114,8 +113,7 @@ class ParcelFilter(django_filters.FilterSet):
         fields: list[str] = []
 
     def by_text(self, parcels: Parcels, name: str, text: str) -> Parcels:
-        words = reduce(and_, (Q(address__icontains=word) for word in text.split()))
-        return parcels.filter(Q(account__istartswith=text) | words)
+        return parcels.filter(named_by(text))
 
     def by_point(self, parcels: Parcels, name: str, place: tuple[float, float]) -> Parcels:
         return parcels.filter(geometry__dwithin=(Point(*place, srid=4326), POINT_DEGREES))

@@ -7,6 +7,7 @@ from rest_framework.pagination import Cursor, CursorPagination
 from rest_framework.request import Request
 from rest_framework.utils.urls import replace_query_param
 
+from parcels.services.search import Stretch
 from parcelsight.api_settings import LARGEST_PAGE
 
 
@@ -17,6 +18,12 @@ class ParcelPages(CursorPagination):
     page_size = 100
     page_size_query_param = "page_size"
     max_page_size = LARGEST_PAGE
+
+    def stretch(self, request: Request) -> Stretch:
+        """The parcels that the page takes, and one more that tells whether it is the last."""
+        offset, backwards, after = self.decode_cursor(request) or Cursor(0, False, None)
+        count = offset + (self.get_page_size(request) or 0) + 1
+        return Stretch(count, None if after is None else str(after), backwards)
 
     def paginate_queryset(self, queryset: Any, request: Request, view: Any = None) -> Any:
         self.run = view.run

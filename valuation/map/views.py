@@ -14,8 +14,9 @@ from parcels.models import Condition, Jurisdiction
 from parcels.pages import page
 from valuation.models import Run
 from valuation.pages.lookups import asked_run, runs_for
+from valuation.services.remembering import QUICK_PARCELS
 from valuation.services.runs import current_run
-from valuation.services.tiles import DETAIL_ZOOM_WITHOUT_RUN
+from valuation.services.tiles import first_zoom_of_parcels
 
 # Each layer's label, and why a run may have nothing for it.
 LAYERS = {
@@ -50,7 +51,7 @@ def map_page(request: HttpRequest, jurisdiction: Jurisdiction) -> HttpResponse:
             "api": reverse("parcels", args=[jurisdiction.slug]).removesuffix("parcels/"),
             "parcel_page": reverse("parcel_page", args=[jurisdiction.slug, "ID"]),
             "run": run and run.pk,
-            "detail_zoom": run.detail_zoom if run else DETAIL_ZOOM_WITHOUT_RUN,
+            "detail_zoom": first_zoom_of_parcels(jurisdiction, run),
             "currency": jurisdiction.currency_symbol,
             "aerial": background and _raster_source(background, jurisdiction),
             "csrf": get_token(request),
@@ -87,7 +88,8 @@ def _raster_source(background: Background, jurisdiction: Jurisdiction) -> dict[s
 
 
 def _facts_without_run(jurisdiction: Jurisdiction) -> dict[str, Any]:
-    edges = jurisdiction.parcels.aggregate(
+    """A large jurisdiction opens on a part of itself."""
+    edges = jurisdiction.parcels.exclude(longitude=None)[:QUICK_PARCELS].aggregate(
         west=Min("longitude"), south=Min("latitude"), east=Max("longitude"), north=Max("latitude")
     )
     return {"bounds": None if edges["west"] is None else list(edges.values()), "breaks": {}}

@@ -14,7 +14,7 @@ from parcels.pages.actions import LONGEST_REASON, KeysField, cleaned
 from parcelsight.paging import page_of
 from valuation.models import Review, Run
 from valuation.pages.review import review_list
-from valuation.services.figures import parcels_with_figures, with_details
+from valuation.services.figures import detailed_figures
 from valuation.services.reviewing import record_findings
 
 LISTED = 200
@@ -44,7 +44,7 @@ def field_checks(request: HttpRequest, jurisdiction: Jurisdiction) -> HttpRespon
 
 def _visits(request: HttpRequest, run: Run) -> dict[str, Any]:
     parcels = (
-        with_details(parcels_with_figures(run.jurisdiction, run))
+        detailed_figures(run.jurisdiction, run)
         .filter(review__outcome=Review.Outcome.FIELD_CHECK)
         .annotate(area=Coalesce("neighborhood", Value(""), output_field=TextField()))
     )

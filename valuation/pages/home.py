@@ -13,6 +13,7 @@ from parcels.services.access import permitted_jurisdictions, roles_of
 from valuation.pages.gauges import gauges
 from valuation.pages.jobs import progress_of
 from valuation.pages.steps import steps_of
+from valuation.services.recount_jobs import ask_for_recount
 from valuation.services.reviewing import UNPRICED, flagged_counts
 from valuation.services.standing import Standing, standings
 
@@ -42,6 +43,8 @@ def overview(request: HttpRequest, jurisdiction: Jurisdiction) -> HttpResponse:
 
 
 def _glance(standing: Standing) -> dict[str, Any]:
+    if standing.awaits_recount:
+        ask_for_recount(jurisdiction=standing.jurisdiction)
     steps, counts = steps_of(standing), standing.counts
     job, latest = standing.job, standing.latest
     shown = {"located": "On the map", "photo": "With a photo", "aerial": "With an aerial chip"}
@@ -60,5 +63,6 @@ def _glance(standing: Standing) -> dict[str, Any]:
                 "share": counts[name] / (counts["parcels"] or 1),
             }
             for name, label in shown.items()
+            if counts["parcels"] or not standing.awaits_recount
         ],
     }

@@ -4,6 +4,7 @@ from datetime import date
 from typing import Any
 
 from django import forms
+from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
@@ -12,6 +13,7 @@ from django.views.decorators.http import require_POST
 from parcels.models import Jurisdiction, Role
 from parcels.pages import page
 from parcels.pages.actions import act, cleaned
+from parcels.pages.guard import has_role
 from valuation.models import Job
 from valuation.services.jobs import settled, stages_of, start_job, stop_job
 from valuation.services.revaluation_jobs import STEPS, revaluation_job
@@ -44,6 +46,8 @@ def job_progress(request: HttpRequest, jurisdiction: Jurisdiction, job: int) -> 
     """A part of a page, which asks again until there is no content. Posting stops the job."""
     found = settled(get_object_or_404(jurisdiction.jobs, pk=job))
     if request.method == "POST":
+        if found.kind == Job.Kind.FREEZE and not has_role(request, Role.ADMIN):
+            raise PermissionDenied
         overview = reverse("overview", args=[jurisdiction.slug])
         return act(request, lambda: stop_job(job=found, user=request.user), overview)
     if not found.is_running:

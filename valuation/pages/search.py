@@ -1,17 +1,15 @@
 """Finds parcels by id or address."""
 
-from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from parcels.models import Jurisdiction
 from parcels.pages import page
-from parcelsight.paging import page_of
-from valuation.services.figures import parcels_with_figures, with_details
+from parcels.services.search import Stretch, first_keys, named_by
+from parcelsight.paging import PAGE_SIZE, key_before, page_of
+from valuation.services.figures import detailed_figures
 from valuation.services.runs import current_run
 
-# The index of addresses holds pieces of three characters.
-SHORTEST_ADDRESS = 3
 _SHOWN = ("account", "address", "retirement", "property_class", "condition", "price", "discount")
 
 
@@ -20,10 +18,8 @@ def parcel_search(request: HttpRequest, jurisdiction: Jurisdiction) -> HttpRespo
     text = request.GET.get("q", "").strip()
     if jurisdiction.parcels.filter(account=text).exists():
         return redirect("parcel_page", jurisdiction.slug, text)
-    parcels = with_details(parcels_with_figures(jurisdiction, current_run(jurisdiction)))
-    if len(text) >= SHORTEST_ADDRESS:
-        parcels = parcels.filter(Q(account__istartswith=text) | Q(address__icontains=text))
-    elif text:
-        parcels = parcels.filter(account__istartswith=text)
+    stretch = Stretch(PAGE_SIZE + 1, *key_before(request, "account") or [])
+    keys = first_keys(jurisdiction, jurisdiction.parcels.filter(named_by(text)), stretch)
+    parcels = detailed_figures(jurisdiction, current_run(jurisdiction)).filter(pk__in=keys)
     rows = page_of(request, parcels.values(*_SHOWN), "account")
     return render(request, "valuation/search.html", {"rows": rows, "text": text})

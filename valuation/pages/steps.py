@@ -24,15 +24,14 @@ def steps_of(standing: Standing) -> list[Step]:
     return [
         Step(
             "Import",
-            standing.counts["parcels"] > 0,
+            standing.has_parcels,
             "Import the roll, then the parcel map and sales if they come in other files.",
             "Import a file",
             f"{reverse('admin:parcels_import_add')}?jurisdiction={slug}",
         ),
         Step(
             "Validate sales",
-            standing.counts["parcels"] > 0
-            and not (standing.held_sales and standing.has_new_import),
+            standing.has_parcels and not (standing.held_sales and standing.has_new_import),
             f"{held} held for review. The models leave them out until they are found valid.",
             "Validate sales",
             reverse("sales", args=[slug]),

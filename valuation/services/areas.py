@@ -31,16 +31,19 @@ def within(parcels: QuerySet[Any], area: Polygon) -> QuerySet[Any]:
         [area.hexewkb.decode()],
         BooleanField(),
     )
-    inside = parcels.filter(has_centre, geometry__bboverlaps=area)
-    if inside[MOST_PARCELS:].exists():
+    return parcels.filter(has_centre, geometry__bboverlaps=area)
+
+
+def _check_count(count: int) -> None:
+    if count > MOST_PARCELS:
         raise InputError(
             f"The area holds over {MOST_PARCELS:,} parcels. Draw a smaller one, or export the run."
         )
-    return inside
 
 
 def summarise_area(*, parcels: QuerySet[Any]) -> Summary:
-    frame = read_frame(parcels, "condition", "override", *_MEDIANS)
+    frame = read_frame(parcels[: MOST_PARCELS + 1], "condition", "override", *_MEDIANS)
+    _check_count(len(frame))
     frame = frame.astype(dict.fromkeys(_MEDIANS, "float64"))
     ratios = frame["sale_ratio"].dropna().to_numpy()
     return {
@@ -57,6 +60,7 @@ def summarise_area(*, parcels: QuerySet[Any]) -> Summary:
 
 def export_area(*, run: Run, parcels: QuerySet[Any], name: str, user: Any) -> bytes:
     """The file, in the format that its name asks for."""
+    _check_count(parcels[: MOST_PARCELS + 1].count())
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / name
         rows = write_figures(parcels, path, "address", *DETAIL_FIELDS)

@@ -12,8 +12,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import psycopg
 from django.db import connection, transaction
+from django.db.models import QuerySet
 from django.db.models.expressions import RawSQL
 
+from parcelsight.database.prepared import sql_of
 from valuation.core.columns import SOURCE_FIELDS, Column, to_columns
 from valuation.models import Estimate, Run, RunColumn
 
@@ -53,9 +55,10 @@ def column_of(run: Run, name: str) -> Column:
     return _load(run, run.created, name)
 
 
-def keys_among(keys: np.ndarray) -> RawSQL:
+def keys_among(keys: np.ndarray, *others: QuerySet[Any]) -> RawSQL:
     """For `__in`. The ORM takes longer over a list of thousands than the database does."""
-    return RawSQL("SELECT unnest(%s::bigint[])", ["{" + ",".join(map(str, keys.tolist())) + "}"])
+    listed = f"SELECT unnest('{{{','.join(map(str, keys.tolist()))}}}'::bigint[])"
+    return RawSQL(" UNION ".join([listed, *map(sql_of, others)]), [])
 
 
 @lru_cache(COLUMNS_IN_MEMORY)

@@ -4,10 +4,12 @@ from typing import Any
 
 from django.db.models import (
     Case,
+    Exists,
     F,
     FilteredRelation,
     FloatField,
     Func,
+    OuterRef,
     Q,
     QuerySet,
     TextField,
@@ -17,8 +19,10 @@ from django.db.models import (
 from django.db.models.functions import Cast, Coalesce, NullIf
 
 from parcels.models import Jurisdiction, Parcel
+from parcelsight.database.prepared import Prepared, argument, sql_of
 from valuation.core.fields import ESTIMATE_FIELDS, FACTS, MEASURES, MONEY, REASONS, measures
 from valuation.models import ConditionSource, Estimate, Run
+from valuation.services.per_run import per_run
 
 SHOWN_FIELDS = (
     *ESTIMATE_FIELDS,
@@ -35,8 +39,30 @@ _REGRADED, _REPRICED = Q(standing__condition__gt=""), Q(standing__price__isnull=
 
 def parcels_with_figures(jurisdiction: Jurisdiction, run: Run | None) -> QuerySet[Any]:
     """Empty text is null, and a parcel that the run lacks has the reason in every field's place."""
+    return _with_figures(jurisdiction, run).all()
+
+
+def detailed_figures(jurisdiction: Jurisdiction, run: Run | None) -> QuerySet[Any]:
+    """Also the run's facts, and the measures that follow from them and from the price shown."""
+    return _with_details(jurisdiction, run).all()
+
+
+def shown_figures(jurisdiction: Jurisdiction, run: Run | None, id: str) -> dict[str, Any] | None:
+    """One parcel's `SHOWN_FIELDS`, as fast as they can be had."""
+    row = _by_id(jurisdiction, run).first(id)
+    return row and dict(zip(SHOWN_FIELDS, row, strict=True))
+
+
+@per_run
+def _by_id(jurisdiction: Jurisdiction, run: Run | None) -> Prepared:
+    parcel = parcels_with_figures(jurisdiction, run).filter(account=argument(1))
+    return Prepared(sql_of(parcel.values(*SHOWN_FIELDS)))
+
+
+@per_run
+def _with_figures(jurisdiction: Jurisdiction, run: Run | None) -> QuerySet[Any]:
     stands = standing_at(run, "overrides__")
-    parcels = jurisdiction.parcels.alias(
+    parcels = Parcel.objects.filter(jurisdiction=jurisdiction.pk).alias(
         figures=FilteredRelation("estimates", condition=Q(estimates__run=run.pk if run else 0)),
         standing=FilteredRelation("overrides", condition=stands),
     )
@@ -101,19 +127,21 @@ def parcels_with_figures(jurisdiction: Jurisdiction, run: Run | None) -> QuerySe
             default=False,
         ),
         in_run=Q(figures__run__isnull=False),
-    ).alias(is_listed=Q(figures__run__isnull=False) | Q(retirement=""))
+    )
 
 
-def with_details(parcels: QuerySet[Any]) -> QuerySet[Any]:
-    """Adds the run's facts, and the measures that follow from them and from the price shown."""
+@per_run
+def _with_details(jurisdiction: Jurisdiction, run: Run | None) -> QuerySet[Any]:
     kept = {name: _stored(name) for name in (*FACTS, "adjusted_sale_price")}
     amounts = {name: Cast(name, FloatField()) for name in (*kept, *MONEY)}
     # The interval's width is divided by the price.
     derived = measures(
         amounts | {"price_high": Case(When(price__gt=0, then=amounts["price_high"]))}
     )
-    return parcels.annotate(**kept).annotate(
-        **{name: rounded(measure, 4) for name, measure in derived.items()}
+    return (
+        _with_figures(jurisdiction, run)
+        .annotate(**kept)
+        .annotate(**{name: rounded(measure, 4) for name, measure in derived.items()})
     )
 
 
@@ -125,8 +153,14 @@ def rounded(number: Any, digits: int) -> Func:
 
 def parcel_figures(*, parcel: Parcel, run: Run | None) -> dict[str, Any]:
     """With the key of the `override` that applies, if any, and whether the parcel is `in_run`."""
-    parcels = with_details(parcels_with_figures(parcel.jurisdiction, run))
+    parcels = detailed_figures(parcel.jurisdiction, run)
     return parcels.values(*SHOWN_FIELDS, *DETAIL_FIELDS, "override", "in_run").get(pk=parcel.pk)
+
+
+def is_listed(run: Run | None) -> Q:
+    """Today's parcels and the run's. Only for a retired one is its estimate looked up."""
+    estimate = Estimate.objects.filter(run=run.pk if run else 0, parcel=OuterRef("pk"))
+    return Q(retirement="") | Exists(estimate)
 
 
 def standing_at(run: Run | None, prefix: str = "") -> Q:

@@ -113,7 +113,8 @@ def stages_of(job: Job) -> list[Stage]:
 
 
 def audit(job: Job, text: str, user: Any = None) -> None:
-    record(jurisdiction=job.jurisdiction, user=user or job.actor, topic=Topic(job.kind), text=text)
+    topic = Topic(job.kind) if job.kind in Topic.values else Topic.RUN
+    record(jurisdiction=job.jurisdiction, user=user or job.actor, topic=topic, text=text)
 
 
 @contextmanager

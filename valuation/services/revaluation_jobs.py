@@ -6,10 +6,8 @@ from typing import Any
 from parcels.models import Jurisdiction
 from parcelsight.progress import stage
 from parcelsight.summary import Summary
-from valuation.models import Job, Run
-from valuation.services.comparing import compare_runs, usual_baseline
+from valuation.models import Job
 from valuation.services.jobs import audit
-from valuation.services.reviewing import flagged_counts
 from valuation.services.standing import standings
 
 STEPS = {
@@ -40,13 +38,5 @@ def do_revaluation(job: Job) -> Summary:
     audit(job, f"The revaluation wrote run {run.pk}, as of {run.valuation_date}.")
     if job.actor:
         with stage(STEPS["estimate"]), stage("Preparing the pages"):
-            _count_ahead(run)
+            standings(Jurisdiction.objects.filter(pk=run.jurisdiction_id), patient=True)
     return summary
-
-
-def _count_ahead(run: Run) -> None:
-    """Works out now what pages would otherwise have to on the analyst's first look."""
-    standings(Jurisdiction.objects.filter(pk=run.jurisdiction_id))
-    flagged_counts(run)
-    if baseline := usual_baseline(run):
-        compare_runs(baseline, run)

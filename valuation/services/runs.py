@@ -1,7 +1,9 @@
 """Which run is current, and how one is published and frozen."""
 
 from contextlib import AbstractContextManager
-from datetime import date
+from copy import copy
+from datetime import date, datetime
+from functools import cache, lru_cache
 from typing import Any
 
 from django.db.models import Max, Q, QuerySet, Subquery
@@ -11,14 +13,36 @@ from django.utils import timezone
 from parcels.models import Jurisdiction, Topic
 from parcels.services.audit import record
 from parcelsight.database.locks import exclusive_transaction
+from parcelsight.database.prepared import Prepared, argument, sql_of
 from parcelsight.errors import NotEnoughDataError
 from valuation.models import Publication, Run
 from valuation.services.frozen_records import keep_records
 
+RUNS_IN_MEMORY = 256
+
 
 def current_run(jurisdiction: Jurisdiction) -> Run | None:
     """The published run, or the latest while none has been published."""
-    return jurisdiction.runs.select_related("price_model").first()
+    state = _current().first(jurisdiction.pk)
+    if state is None:
+        return None
+    run = copy(_run_in_state(*state))
+    run.jurisdiction = jurisdiction
+    return run
+
+
+@cache
+def _current() -> Prepared:
+    runs = Run.objects.filter(jurisdiction=argument(1))
+    return Prepared(sql_of(runs.values("pk", "created", "published", "frozen")[:1]))
+
+
+@lru_cache(RUNS_IN_MEMORY)
+def _run_in_state(key: int, created: datetime, published: bool, frozen: datetime | None) -> Run:
+    """Nothing else of a run ever changes. `created` tells apart runs of one key, as restored."""
+    run = Run.objects.select_related("price_model").get(pk=key)
+    run.published, run.frozen = published, frozen
+    return run
 
 
 def require_run(jurisdiction: Jurisdiction) -> Run:
@@ -47,6 +71,11 @@ def visible_runs(jurisdiction: Jurisdiction, may_see_drafts: bool) -> QuerySet[R
     return jurisdiction.runs.filter(
         released | Q(frozen__isnull=False) | Q(pk__lte=Coalesce(first, "pk"))
     )
+
+
+def visible_run(jurisdiction: Jurisdiction, may_see_drafts: bool, key: int) -> Run | None:
+    runs = visible_runs(jurisdiction, may_see_drafts).select_related("price_model")
+    return runs.filter(pk=key).first()
 
 
 def releasing(jurisdiction: Jurisdiction) -> AbstractContextManager[None]:

@@ -12,7 +12,7 @@ from parcels.models import AuditEntry, Import, Jurisdiction, Sale, Topic
 from parcels.models.sale import HELD
 from valuation.models import Job, Override, Run
 from valuation.services.jobs import settled
-from valuation.services.remembering import remembered
+from valuation.services.remembering import is_large, latest
 from valuation.services.reviewing import runs_with_open_items
 
 _FEED_THE_MODELS = (Topic.IMPORT, Topic.PICTURES, Topic.SALE, Topic.MODEL_SETTINGS)
@@ -26,6 +26,9 @@ class Standing:
     job: Job | None
     # How many parcels there are, and how many are `located` or have a `photo` or an `aerial`.
     counts: dict[str, int]
+    # In a large jurisdiction they may be those of before the last import, or all zero.
+    awaits_recount: bool
+    has_parcels: bool
     held_sales: int
     is_stale: bool
     has_new_import: bool
@@ -33,20 +36,23 @@ class Standing:
     is_exported: bool
 
 
-def standings(jurisdictions: QuerySet[Jurisdiction]) -> list[Standing]:
+def standings(jurisdictions: QuerySet[Jurisdiction], *, patient: bool = False) -> list[Standing]:
     found: list[Any] = list(_annotated(jurisdictions))
     runs = Run.objects.select_related("study", "price_model").in_bulk(
         [key for each in found for key in (each.current_run, each.latest_run)]
     )
     jobs = Job.objects.defer("summary").in_bulk([each.latest_job for each in found])
     unreviewed = runs_with_open_items([runs[each.latest_run] for each in found if each.latest_run])
+    counted = {each: _counts(each, patient) for each in found}
     return [
         Standing(
             jurisdiction=each,
             current=runs.get(each.current_run),
             latest=runs.get(each.latest_run),
             job=each.latest_job and settled(jobs[each.latest_job]),
-            counts=_counts(each),
+            counts=counted[each][0] or dict.fromkeys(("parcels", "located", *VIEWS), 0),
+            awaits_recount=counted[each][1],
+            has_parcels=counted[each][1] or counted[each][0]["parcels"] > 0,
             held_sales=each.held_sales,
             is_stale=_is_later(each.changed, each.data_read),
             has_new_import=not (each.latest_job or each.latest_run)
@@ -92,7 +98,7 @@ def _annotated(jurisdictions: QuerySet[Jurisdiction]) -> QuerySet[Any]:
     )
 
 
-def _counts(jurisdiction: Any) -> dict[str, int]:
+def _counts(jurisdiction: Any, patient: bool) -> tuple[Any, bool]:
     def count() -> dict[str, int]:
         active = jurisdiction.parcels.filter(retirement="")
         return active.aggregate(parcels=Count("pk"), located=Count("longitude")) | {
@@ -100,8 +106,9 @@ def _counts(jurisdiction: Any) -> dict[str, int]:
             for kind, model in VIEWS.items()
         }
 
-    marks = ("pk", "imported", "pictures_changed", *(f"last_{kind}" for kind in VIEWS))
-    return remembered(count, *(getattr(jurisdiction, mark) for mark in marks))
+    names = ("imported", "pictures_changed", *(f"last_{kind}" for kind in VIEWS))
+    marks = [getattr(jurisdiction, name) for name in names]
+    return latest(count, jurisdiction.pk, marks, lambda: patient or not is_large(jurisdiction))
 
 
 def _is_later(changed: datetime | None, read: datetime | None) -> bool:

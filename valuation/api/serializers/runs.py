@@ -65,3 +65,7 @@ class StudySerializer(GroupedSerializer):
     sales_without_a_price = fields.IntegerField()
     roll = GroupedSerializer(allow_null=True, help_text="The same study of the roll's values.")
     sales_chasing = fields.DictField()
+    updating = fields.BooleanField(
+        required=False,
+        help_text="Present while a large jurisdiction's study lags its sales or overrides.",
+    )

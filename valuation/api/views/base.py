@@ -14,16 +14,19 @@ from rest_framework.generics import GenericAPIView
 
 from parcels.api import JurisdictionView
 from parcels.models import Parcel
+from parcels.services.search import Stretch, first_keys
 from parcelsight.errors import InputError
 from valuation.api.filters import ParcelFilter
+from valuation.api.paging import ParcelPages
 from valuation.models import Run
 from valuation.services.figures import (
     DETAIL_FIELDS,
     SHOWN_FIELDS,
-    parcels_with_figures,
-    with_details,
+    detailed_figures,
+    is_listed,
 )
-from valuation.services.runs import current_run, require_run, visible_runs
+from valuation.services.runs import current_run, require_run, visible_run
+from valuation.services.sifting import can_sift, sifted_keys
 
 PARCEL_FIELDS = ("account", *SHOWN_FIELDS, "address", "longitude", "latitude", *DETAIL_FIELDS)
 NO_PARCEL = "There is no such parcel."
@@ -46,7 +49,7 @@ class RunView(JurisdictionView):
             key = serializers.IntegerField().run_validation(wanted)
         except ValidationError as error:
             raise ValidationError({"run": error.detail}) from error
-        for run in visible_runs(self.jurisdiction, self.is_analyst).filter(pk=key):
+        if run := visible_run(self.jurisdiction, self.is_analyst, key):
             return run
         raise Http404("There is no such run, or it is a draft that only analysts see.")
 
@@ -58,7 +61,7 @@ class RunView(JurisdictionView):
         return {name: getattr(self.run, field, None) for name, field in names.items()}
 
     def parcels(self) -> QuerySet[Any]:
-        return with_details(parcels_with_figures(self.jurisdiction, self.run))
+        return detailed_figures(self.jurisdiction, self.run)
 
     def one(self, rows: QuerySet[Any]) -> Any:
         for found in rows.filter(account=self.kwargs["id"]):
@@ -79,10 +82,20 @@ class FilteredView(RunView, GenericAPIView):
         by_facts = any(map(self.request.query_params.get, ("class", "neighborhood")))
         if by_facts and not (self.run and "classes" in self.run.map_facts):
             raise InputError("Classes and neighborhoods come with the next run. Run estimate.")
-        return self.filter_queryset(self.parcels().filter(is_listed=True))
+        return self.filter_queryset(self.parcels().filter(is_listed(self.run)))
+
+    def first_keys(self, parcels: QuerySet[Any], stretch: Stretch) -> list[int]:
+        form = ParcelFilter(self.request.query_params).form
+        form.full_clean()
+        if self.run and can_sift(form.cleaned_data):
+            return sifted_keys(self.run, form.cleaned_data, parcels, stretch)
+        return first_keys(self.jurisdiction, parcels, stretch)
 
     def page(self, *fields: str, **expressions: Any) -> list[dict[str, Any]]:
-        rows = self.paginate_queryset(self.filtered().values(*fields, **expressions))
+        assert isinstance(self.paginator, ParcelPages)
+        keys = self.first_keys(self.filtered(), self.paginator.stretch(self.request))
+        found = self.parcels().filter(pk__in=keys)
+        rows = self.paginate_queryset(found.values(*fields, **expressions))
         return [with_id(row) for row in rows or []]
 
 

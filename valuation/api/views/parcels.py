@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.db.models import QuerySet
+from django.http import Http404
 from django.urls import reverse
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
@@ -11,8 +12,8 @@ from rest_framework.response import Response
 from imagery.models import VIEWS
 from valuation.api.paging import ParcelPages
 from valuation.api.serializers import figures
-from valuation.api.views.base import PARCEL_FIELDS, FilteredView, RunView, with_id
-from valuation.services.figures import SHOWN_FIELDS, parcels_with_figures
+from valuation.api.views.base import NO_PARCEL, PARCEL_FIELDS, FilteredView, RunView, with_id
+from valuation.services.figures import shown_figures
 
 
 class ParcelList(FilteredView):
@@ -79,5 +80,6 @@ class ParcelEstimate(RunView):
         responses=figures.EstimateSerializer,
     )
     def get(self, request: Request, slug: str, id: str) -> Response:
-        rows = parcels_with_figures(self.jurisdiction, self.run).values("account", *SHOWN_FIELDS)
-        return Response(with_id(self.one(rows)) | self.about_run())
+        if (shown := shown_figures(self.jurisdiction, self.run, id)) is None:
+            raise Http404(NO_PARCEL)
+        return Response({"id": id, **shown, **self.about_run()})

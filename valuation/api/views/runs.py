@@ -10,8 +10,9 @@ from parcels.api import JurisdictionView
 from parcels.services.access import permitted_jurisdictions
 from valuation.api.serializers.runs import JurisdictionSerializer, RunSerializer, StudySerializer
 from valuation.api.views.base import RunView
+from valuation.services.recount_jobs import ask_for_recount
 from valuation.services.runs import current_run, visible_runs
-from valuation.services.stored_study import current_study
+from valuation.services.stored_study import judged_today, latest_study
 
 
 class JurisdictionList(APIView):
@@ -49,4 +50,8 @@ class RatioStudy(RunView):
         responses=StudySerializer,
     )
     def get(self, request: Request, slug: str) -> Response:
-        return Response(current_study(self.required_run()))
+        run = self.required_run()
+        study, lags = latest_study(run)
+        if lags:
+            ask_for_recount(jurisdiction=self.jurisdiction, run=run)
+        return Response(judged_today(run, study) | ({"updating": True} if lags else {}))

@@ -1,0 +1,37 @@
+"""Queries that are asked too often to be compiled and planned each time."""
+
+import hashlib
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from django.db import connection
+from django.db.models import Field, QuerySet
+from django.db.models.expressions import RawSQL
+
+_NAMES_BY_SESSION: WeakKeyDictionary[Any, set[str]] = WeakKeyDictionary()
+
+
+class Prepared:
+    """SQL with the arguments `$1`, `$2` and so on, which PostgreSQL plans once a connection."""
+
+    def __init__(self, sql: str) -> None:
+        self.sql, self.name = sql, f"q{hashlib.sha256(sql.encode()).hexdigest()[:24]}"
+
+    def first(self, *arguments: Any) -> Any:
+        """The first row, or None."""
+        with connection.cursor() as cursor:
+            known = _NAMES_BY_SESSION.setdefault(connection.connection, set())
+            if self.name not in known:
+                cursor.execute(f"PREPARE {self.name} AS {self.sql}")
+                known.add(self.name)
+            cursor.execute(f"EXECUTE {self.name}({', '.join(['%s'] * len(arguments))})", arguments)
+            return cursor.fetchone()
+
+
+def argument(number: int, kind: "Field[Any, Any] | None" = None) -> RawSQL:
+    """Stands in a queryset for a value that `Prepared.first` will give."""
+    return RawSQL(f"${number}", [], kind)
+
+
+def sql_of(rows: QuerySet[Any]) -> str:
+    return connection.ops.compose_sql(*rows.query.sql_with_params())  # type: ignore[attr-defined]

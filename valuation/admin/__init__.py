@@ -1,0 +1,3 @@
+from valuation.admin import imports, records
+
+__all__ = ["imports", "records"]

@@ -1,0 +1,30 @@
+"""A job that brings a large jurisdiction's counts up to date, and the ratio study of a run."""
+
+from contextlib import suppress
+from datetime import timedelta
+
+from django.utils import timezone
+
+from parcels.models import Jurisdiction
+from parcelsight.summary import Summary
+from valuation.models import Job, Run
+from valuation.services.jobs import BusyError, start_job
+from valuation.services.standing import standings
+from valuation.services.stored_study import latest_study
+
+REST_AFTER_FAILURE = timedelta(minutes=10)
+
+
+def ask_for_recount(*, jurisdiction: Jurisdiction, run: Run | None = None) -> None:
+    """Does nothing while one is running, or has just failed."""
+    failed = jurisdiction.jobs.filter(kind=Job.Kind.RECOUNT, state=Job.State.FAILED)
+    if not failed.filter(ended__gt=timezone.now() - REST_AFTER_FAILURE).exists():
+        with suppress(BusyError):
+            start_job(job=Job(jurisdiction=jurisdiction, kind=Job.Kind.RECOUNT, run=run))
+
+
+def do_recount(job: Job) -> Summary:
+    standings(Jurisdiction.objects.filter(pk=job.jurisdiction_id), patient=True)
+    if job.run:
+        latest_study(job.run, patient=True)
+    return {}
