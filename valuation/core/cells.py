@@ -43,7 +43,7 @@ def map_cells(estimates: pd.DataFrame, below_zoom: int) -> pd.DataFrame:
         finer = starts[zoom + 1]
         starts[zoom] = finer[_first_of_each(keys[finer] >> 2 * (finest - zoom))]
     zooms = np.repeat(list(starts), list(map(len, starts.values())))
-    x, y = _tile_numbers(located.iloc[order[np.concatenate([*starts.values()])]], zooms + CELL_BITS)
+    x, y = tile_numbers(located.iloc[order[np.concatenate([*starts.values()])]], zooms + CELL_BITS)
     cells = {"zoom": zooms, "x": x, "y": y}
     cells["parcels"] = np.concatenate([np.diff(each, append=len(keys)) for each in starts.values()])
     for names, average in ((_MEDIANS, _medians), (_MEANS, _means)):
@@ -89,14 +89,14 @@ def _first_of_each(keys: np.ndarray) -> np.ndarray:
 
 def _square_keys(located: pd.DataFrame, zoom: int) -> np.ndarray:
     """Each tile's x and y with their bits in turn. Without its last two, a key is its parent's."""
-    x, y = _tile_numbers(located, zoom)
+    x, y = tile_numbers(located, zoom)
     spread = sum((np.arange(2**zoom) >> bit & 1) << 2 * bit for bit in range(zoom))
     return np.take(spread, x) << 1 | np.take(spread, y)
 
 
-def _tile_numbers(located: pd.DataFrame, zoom: Any) -> tuple[np.ndarray, np.ndarray]:
-    x = (located["longitude"].to_numpy() + 180) / 360
-    y = (1 - np.arcsinh(np.tan(np.radians(located["latitude"].to_numpy()))) / np.pi) / 2
+def tile_numbers(located: Any, zoom: Any) -> tuple[np.ndarray, np.ndarray]:
+    x = (np.asarray(located["longitude"]) + 180) / 360
+    y = (1 - np.arcsinh(np.tan(np.radians(np.asarray(located["latitude"])))) / np.pi) / 2
     x, y = ((share.clip(0, 1 - 1e-12) * 2**zoom).astype("int64") for share in (x, y))
     return x, y
 
