@@ -12,10 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import psycopg
 from django.db import connection, transaction
-from django.db.models import QuerySet
-from django.db.models.expressions import RawSQL
 
-from parcelsight.database.prepared import sql_of
 from valuation.core.columns import SOURCE_FIELDS, Column, to_columns
 from valuation.models import Estimate, Run, RunColumn
 
@@ -53,12 +50,6 @@ def keep_columns(*, run: Run, estimates: "pd.DataFrame") -> None:
 def column_of(run: Run, name: str) -> Column:
     """A run from before columns were kept gets them now."""
     return _load(run, run.created, name)
-
-
-def keys_among(keys: np.ndarray, *others: QuerySet[Any]) -> RawSQL:
-    """For `__in`. The ORM takes longer over a list of thousands than the database does."""
-    listed = f"SELECT unnest('{{{','.join(map(str, keys.tolist()))}}}'::bigint[])"
-    return RawSQL(" UNION ".join([listed, *map(sql_of, others)]), [])
 
 
 @lru_cache(COLUMNS_IN_MEMORY)

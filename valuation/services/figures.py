@@ -18,7 +18,7 @@ from django.db.models import (
 )
 from django.db.models.functions import Cast, Coalesce, NullIf
 
-from parcels.models import Jurisdiction, Parcel
+from parcels.models import Condition, Jurisdiction, Parcel
 from parcelsight.database.prepared import Prepared, argument, sql_of
 from valuation.core.fields import ESTIMATE_FIELDS, FACTS, MEASURES, MONEY, REASONS, measures
 from valuation.models import ConditionSource, Estimate, Run
@@ -82,7 +82,10 @@ def _with_figures(jurisdiction: Jurisdiction, run: Run | None) -> QuerySet[Any]:
     )
     fields |= {name: Coalesce(fields[name], absent) for name in REASONS}
     score = Case(
-        *(When(standing__condition=letter, then=step / 2) for step, letter in enumerate("ABC"))
+        *(
+            When(standing__condition=letter, then=step / 2)
+            for step, letter in enumerate(Condition.values)
+        )
     )
     overridden: dict[Q, dict[str, Any]] = {
         _REGRADED: {

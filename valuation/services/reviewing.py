@@ -13,10 +13,11 @@ from condition.services.answers import grade_photo
 from imagery.core.vectors import ONE_VISIT
 from parcels.models import AuditEntry, Parcel, Topic
 from parcels.services.audit import entry
+from parcelsight.database.keys import key_list
 from valuation.core.fields import STAKES
 from valuation.models import Override, Review, Run
 from valuation.models.run import ROLL_VALUE_OR_ZERO
-from valuation.services.columns import column_of, keys_among
+from valuation.services.columns import column_of
 from valuation.services.overrides import put_override
 from valuation.services.remembering import remembered
 
@@ -43,7 +44,7 @@ def open_items(run: Run, stake: str, property_class: str | None = None) -> Query
         keys = column_of(run, "parcel_id").values[is_wanted & _is_flagged(run, stake)]
         # The whole list would be read to find so few.
         if len(keys) <= FEW_ITEMS:
-            flagged = flagged.filter(parcel__in=keys_among(keys))
+            flagged = flagged.filter(parcel__in=key_list(keys.tolist()))
     return flagged.exclude(_is_dealt_with(run)).annotate(at_stake=amount_of(stake))
 
 

@@ -8,8 +8,9 @@ from django.db.models import Subquery
 
 from parcels.models import Parcel
 from parcels.services.search import Parcels, Stretch
+from parcelsight.database.keys import key_list
 from valuation.models import Override, Run
-from valuation.services.columns import column_of, keys_among
+from valuation.services.columns import column_of
 from valuation.services.figures import standing_at
 
 MOST_CANDIDATES = 10_000
@@ -26,9 +27,10 @@ def sifted_keys(
 ) -> list[int]:
     """The columns only propose. `parcels`, which has all the filters and the overrides, decides."""
     candidates = _candidates(run, filters, stretch)
-    overridden = Override.objects.filter(standing_at(run)).order_by().values("parcel")
+    overrides = Override.objects.filter(standing_at(run), parcel__jurisdiction=run.jurisdiction)
+    overridden = list(overrides.order_by().values_list("parcel", flat=True))
     for tried in (2 * stretch.count, MOST_CANDIDATES):
-        near = parcels.filter(pk__in=keys_among(candidates[:tried], overridden))
+        near = parcels.filter(pk__in=key_list([*candidates[:tried].tolist(), *overridden]))
         if len(candidates) <= tried:
             return stretch.by_sorting(near)
         last = Parcel.objects.filter(pk=int(candidates[tried - 1])).values("account")
