@@ -1,6 +1,5 @@
 """The production web server."""
 
-import os
 import socket
 from collections.abc import Callable
 from importlib import import_module
@@ -11,6 +10,7 @@ from django.db import connections
 from django.urls import reverse
 from gunicorn.app.base import BaseApplication
 
+from parcelsight.cores import usable_cores
 from parcelsight.errors import InputError
 
 LOOPBACK = "127.0.0.1"
@@ -55,7 +55,7 @@ class Server(BaseApplication):
 
     def load_config(self) -> None:
         self.cfg.set("bind", f"fd://{self.descriptor}")
-        self.cfg.set("workers", min(os.cpu_count() or 1, MAX_WORKERS))
+        self.cfg.set("workers", min(usable_cores(), MAX_WORKERS))
         self.cfg.set("threads", THREADS_PER_WORKER)
         self.cfg.set("graceful_timeout", 3)
         self.cfg.set("loglevel", "warning")

@@ -42,6 +42,8 @@ class Token(models.Model):
 
     # A token stands in for the user of the request that carries it.
     is_authenticated = True
+    # That request's number in its minute, and the seconds that are left of the minute.
+    usage: tuple[int, float] | None = None
 
     def __str__(self) -> str:
         return self.name

@@ -1,21 +1,16 @@
 """Who may see and change which jurisdiction."""
 
 import secrets
-from functools import cache
 from typing import Any
 
-from django.db import DEFAULT_DB_ALIAS
 from django.db.models import F, QuerySet
 
 from parcels.models import Jurisdiction, Role, Token, Topic
 from parcels.services.audit import record
 from parcels.services.jurisdictions import find_jurisdiction
-from parcelsight.database.prepared import Prepared, argument, sql_of
 from parcelsight.errors import InputError
 
 MAX_NAME_LENGTH = 200
-# In the order of the model's fields.
-_OF_TOKEN = ("id", "name", "jurisdiction_id", "may_upload")
 
 
 def permitted_jurisdictions(user: Any, role: Role = Role.VIEWER) -> QuerySet[Jurisdiction]:
@@ -35,24 +30,6 @@ def permitted_jurisdiction(user: Any, slug: str) -> Jurisdiction | None:
         own = user.jurisdiction
         return own if own and own.slug == slug else None
     return permitted_jurisdictions(user).filter(slug=slug).first()
-
-
-def find_token(key: str) -> Token | None:
-    """With its jurisdiction, whose other fields are read only if they are used."""
-    row = _token_by_digest().first(Token.digest_of(key))
-    if row is None:
-        return None
-    token = Token.from_db(DEFAULT_DB_ALIAS, _OF_TOKEN, row[:-1])
-    if token.jurisdiction_id:
-        known = (token.jurisdiction_id, row[-1])
-        token.jurisdiction = Jurisdiction.from_db(DEFAULT_DB_ALIAS, ("id", "slug"), known)
-    return token
-
-
-@cache
-def _token_by_digest() -> Prepared:
-    tokens = Token.objects.filter(digest=argument(1))
-    return Prepared(sql_of(tokens.values(*_OF_TOKEN, "jurisdiction__slug")))
 
 
 def roles_of(user: Any) -> dict[Jurisdiction, Role]:

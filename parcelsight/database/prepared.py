@@ -4,7 +4,7 @@ import hashlib
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from django.db import connection
+from django.db import OperationalError, connection
 from django.db.models import Field, QuerySet
 from django.db.models.expressions import RawSQL
 
@@ -18,7 +18,18 @@ class Prepared:
         self.sql, self.name = sql, f"q{hashlib.sha256(sql.encode()).hexdigest()[:24]}"
 
     def first(self, *arguments: Any) -> Any:
-        """The first row, or None."""
+        """The first row, or None. As a request's first query, it also checks the connection."""
+        is_unchecked = not (connection.health_check_done or connection.in_atomic_block)
+        connection.health_check_done = True
+        try:
+            return self._execute(arguments)
+        except OperationalError:
+            if not is_unchecked or connection.connection is None or connection.is_usable():
+                raise
+            connection.close()
+            return self._execute(arguments)
+
+    def _execute(self, arguments: tuple[Any, ...]) -> Any:
         with connection.cursor() as cursor:
             known = _NAMES_BY_SESSION.setdefault(connection.connection, set())
             if self.name not in known:

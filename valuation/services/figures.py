@@ -19,7 +19,6 @@ from django.db.models import (
 from django.db.models.functions import Cast, Coalesce, NullIf
 
 from parcels.models import Condition, Jurisdiction, Parcel
-from parcelsight.database.prepared import Prepared, argument, sql_of
 from valuation.core.fields import ESTIMATE_FIELDS, FACTS, MEASURES, MONEY, REASONS, measures
 from valuation.models import ConditionSource, Estimate, Run
 from valuation.services.per_run import per_run
@@ -45,18 +44,6 @@ def parcels_with_figures(jurisdiction: Jurisdiction, run: Run | None) -> QuerySe
 def detailed_figures(jurisdiction: Jurisdiction, run: Run | None) -> QuerySet[Any]:
     """Also the run's facts, and the measures that follow from them and from the price shown."""
     return _with_details(jurisdiction, run).all()
-
-
-def shown_figures(jurisdiction: Jurisdiction, run: Run | None, id: str) -> dict[str, Any] | None:
-    """One parcel's `SHOWN_FIELDS`, as fast as they can be had."""
-    row = _by_id(jurisdiction, run).first(id)
-    return row and dict(zip(SHOWN_FIELDS, row, strict=True))
-
-
-@per_run
-def _by_id(jurisdiction: Jurisdiction, run: Run | None) -> Prepared:
-    parcel = parcels_with_figures(jurisdiction, run).filter(account=argument(1))
-    return Prepared(sql_of(parcel.values(*SHOWN_FIELDS)))
 
 
 @per_run

@@ -19,6 +19,8 @@ from valuation.models import Publication, Run
 from valuation.services.frozen_records import keep_records
 
 RUNS_IN_MEMORY = 256
+# Nothing else of a run ever changes. `created` tells apart runs of one key, as after a restore.
+STATE = ("pk", "created", "published", "frozen")
 
 
 def current_run(jurisdiction: Jurisdiction) -> Run | None:
@@ -33,13 +35,15 @@ def current_run(jurisdiction: Jurisdiction) -> Run | None:
 
 @cache
 def _current() -> Prepared:
-    runs = Run.objects.filter(jurisdiction=argument(1))
-    return Prepared(sql_of(runs.values("pk", "created", "published", "frozen")[:1]))
+    return Prepared(sql_of(current_state(argument(1))))
+
+
+def current_state(jurisdiction: Any) -> QuerySet[Any]:
+    return Run.objects.filter(jurisdiction=jurisdiction).values(*STATE)[:1]
 
 
 @lru_cache(RUNS_IN_MEMORY)
 def _run_in_state(key: int, created: datetime, published: bool, frozen: datetime | None) -> Run:
-    """Nothing else of a run ever changes. `created` tells apart runs of one key, as restored."""
     run = Run.objects.select_related("price_model").get(pk=key)
     run.published, run.frozen = published, frozen
     return run

@@ -13,7 +13,7 @@ from imagery.models import VIEWS
 from valuation.api.paging import ParcelPages
 from valuation.api.serializers import figures
 from valuation.api.views.base import NO_PARCEL, PARCEL_FIELDS, FilteredView, RunView, with_id
-from valuation.services.figures import shown_figures
+from valuation.services.single_estimates import current_figures, shown_figures
 
 
 class ParcelList(FilteredView):
@@ -80,6 +80,10 @@ class ParcelEstimate(RunView):
         responses=figures.EstimateSerializer,
     )
     def get(self, request: Request, slug: str, id: str) -> Response:
-        if (shown := shown_figures(self.jurisdiction, self.run, id)) is None:
+        if request.query_params.get("run"):
+            shown = shown_figures(self.jurisdiction, self.run, id)
+        else:
+            self.run, shown = current_figures(self.jurisdiction, id)
+        if shown is None:
             raise Http404(NO_PARCEL)
         return Response({"id": id, **shown, **self.about_run()})
