@@ -23,6 +23,7 @@ class PhotoAdmin(ScopedAdmin):
     role_to_add = role_to_change = Role.ANALYST
     list_display = ["source", "thumbnail", "parcel", "taken", "grade"]
     list_filter = ["grade"]
+    sortable_by = ()
     list_per_page = 25
     list_select_related = ["parcel__jurisdiction"]
     search_fields = ["^parcel__account", "source"]

@@ -71,8 +71,6 @@ def record_visits() -> Iterator[Visit]:
     for label, text in search_texts().items():
         yield Visit(f"parcel: search for {label}", asking(parcels, q=text))
     yield Visit("parcel: last page", asking(parcels, p=100))
-    yield Visit("parcel: by id, descending", asking(parcels, o="-1"))
-    yield Visit("parcel: by address", asking(parcels, o="2"))
     for kind, key in (("price", run.price_model_id), ("discount", run.discount_model_id)):
         yield Visit(f"{kind} report", reverse(f"admin:{kind}modelrecord_report", args=[key]))
 

@@ -25,6 +25,8 @@ class ParcelAdmin(ListingAdmin):
     list_display = ["account", "address", "jurisdiction", "retirement"]
     search_fields = ["^account", "address"]
     ordering = ["jurisdiction_id", "account"]
+    # Any other order would sort a county.
+    sortable_by = ()
     search_help_text = f"The first {MOST_FOUND:,} of each jurisdiction, by id or address."
 
     def get_search_results(

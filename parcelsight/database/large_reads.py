@@ -35,7 +35,7 @@ def read_large_sql(sql: str, params: Any = None) -> pd.DataFrame:
         cursor.execute("SET DateStyle = ISO; SET extra_float_digits = 3; SET bytea_output = hex")
         cursor.execute(f"SELECT * FROM ({sql}) wanted LIMIT 0", params)
         kinds = {column.name: column.type_code for column in cursor.description}
-        with cursor.copy(f"COPY ({sql}) TO STDOUT (FORMAT csv, HEADER)", params) as copy:
+        with cursor.cursor.copy(f"COPY ({sql}) TO STDOUT (FORMAT csv, HEADER)", params) as copy:
             return pd.concat([_parsed(block, kinds) for block in _blocks(copy)], ignore_index=True)
 
 
