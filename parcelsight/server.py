@@ -1,6 +1,8 @@
 """The production web server."""
 
 import socket
+import threading
+import time
 from collections.abc import Callable
 from importlib import import_module
 from typing import Any
@@ -17,6 +19,7 @@ LOOPBACK = "127.0.0.1"
 DEFAULT_PORT = 8000
 MAX_WORKERS = 8
 THREADS_PER_WORKER = 4
+WARM_UP_SECONDS = 10
 
 
 def listen(port: int, host: str = LOOPBACK) -> socket.socket:
@@ -39,13 +42,21 @@ def address(listener: socket.socket, jurisdiction: str | None = None) -> str:
     return f"http://[{host}]:{port}{page}" if ":" in host else f"http://{host}:{port}{page}"
 
 
-def _warm_up(worker: Any) -> None:
-    try:
-        import_module(settings.WARM_UP).load_ahead()
-    except Exception:
-        # Otherwise gunicorn stops for good, even if the database is only restarting.
-        worker.log.exception("The models could not be loaded ahead.")
-    connections.close_all()
+def _keep_warm(worker: Any) -> None:
+    """Looks for something to load ahead, at the start and then while requests keep coming."""
+    seen = None
+    while True:
+        if seen != (seen := worker.nr):
+            try:
+                import_module(settings.WARM_UP).load_ahead()
+            except Exception:
+                worker.log.exception("The models could not be loaded ahead.")
+            connections.close_all()
+        time.sleep(WARM_UP_SECONDS)
+
+
+def _start_warming(worker: Any) -> None:
+    threading.Thread(target=_keep_warm, args=[worker], daemon=True).start()
 
 
 class Server(BaseApplication):
@@ -61,7 +72,7 @@ class Server(BaseApplication):
         self.cfg.set("loglevel", "warning")
         self.cfg.set("preload_app", True)
         self.cfg.set("control_socket_disable", True)
-        self.cfg.set("post_worker_init", _warm_up)
+        self.cfg.set("post_worker_init", _start_warming)
 
     def load(self) -> Callable[..., Any]:
         from parcelsight.wsgi import application

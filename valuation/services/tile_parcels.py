@@ -36,7 +36,8 @@ def _in_tile(shape: str, buffer: int) -> str:
 _CENTRE = _in_tile("ST_Point(longitude, latitude, 4326)", 0)
 _OUTLINE = _in_tile(f"ST_Simplify(geometry, ($7 - $5) / {EXTENT} * $9::float8, true)", BUFFER)
 # A stack's outline is drawn once. One smaller than the grid would vanish, so its centre stands in.
-# What is drawn last lies on top, and so stands for its stack: the unit of the middle price.
+# `aside` is 1 for the unit of the middle price, then 3, 5 and so on to either side of it.
+# What is drawn last lies on top, and so stands for its stack.
 _PARCELS = f"""
     WITH drawn AS (
         SELECT key, {{columns}}, longitude, latitude, aside, units,
@@ -44,7 +45,8 @@ _PARCELS = f"""
         FROM (
             SELECT *, CASE WHEN is_drawn THEN coalesce({_OUTLINE}, {_CENTRE}) END AS shape FROM (
                 SELECT *, count(*) OVER stack AS units,
-                       abs(4 * row_number() OVER stack - 2 * count(price) OVER stack - 1) AS aside,
+                       abs(4 * row_number() OVER stack
+                           - 2 * greatest(count(price) OVER stack, 1) - 1) AS aside,
                        row_number() OVER stack = 1
                            OR NOT geometry = first_value(geometry) OVER stack AS is_drawn
                 FROM (SELECT key, {{renamed}}, longitude, latitude, outline AS geometry

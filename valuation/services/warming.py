@@ -1,15 +1,18 @@
-"""What a web server loads before its first request, so that nobody waits for it."""
+"""What a web server loads ahead of its requests, so that nobody waits for it."""
 
 from contextlib import suppress
+from datetime import datetime
+from functools import cache
 from importlib import import_module
 
 from django.urls import get_resolver
 
-from parcels.models import Jurisdiction
 from parcelsight.errors import ParcelsightError
-from valuation.services.model_cache import MODELS_IN_MEMORY
-from valuation.services.runs import current_run
+from valuation.core.columns import SOURCE_FIELDS
+from valuation.models import Run
+from valuation.services.columns import column_of
 
+SLOW_TO_LOAD = 10_000
 # Views import these late, so that commands start quickly.
 _LATE_IMPORTS = (
     "condition.services.grading",
@@ -31,13 +34,22 @@ def import_ahead() -> None:
 
 
 def load_ahead() -> None:
-    """In each worker, since the models' libraries start threads that a fork would lose."""
+    """In each worker, since the models' libraries start threads that a fork would lose.
+
+    It loads what the latest large runs need, if it has not yet. Small ones load in a moment.
+    """
+    large = Run.objects.filter(parcel_count__gte=SLOW_TO_LOAD)
+    for run in {*large[:1], *large.order_by("-pk")[:1]}:
+        _load(run, run.created)
+
+
+@cache
+def _load(run: Run, created: datetime) -> None:
     from valuation.services.evidence import gather_evidence
 
-    # Each has a price model and a discount model.
-    for jurisdiction in Jurisdiction.objects.all()[: MODELS_IN_MEMORY // 2]:
-        if run := current_run(jurisdiction):
-            for estimate in run.estimates.exclude(price=None).order_by("parcel")[:1]:
-                # A missing file is reported to whoever asks for it.
-                with suppress(ParcelsightError):
-                    gather_evidence(estimate.parcel, run)
+    for estimate in run.estimates.exclude(price=None).order_by("parcel")[:1]:
+        # A missing file is reported to whoever asks for it.
+        with suppress(ParcelsightError):
+            gather_evidence(estimate.parcel, run)
+    for name in SOURCE_FIELDS:
+        column_of(run, name)
