@@ -1,5 +1,6 @@
 """Writes a table in the format that its file's extension names."""
 
+import io
 import json
 import tempfile
 from collections.abc import Callable
@@ -11,7 +12,7 @@ import shapely
 from pyproj import CRS
 
 from parcels.core.geometry import WGS84
-from parcelsight.errors import InputError
+from parcelsight.errors import InputError, SetupError, one_line
 
 EXCEL_ROWS = 1_048_575
 
@@ -60,7 +61,9 @@ def _write_excel(frame: pd.DataFrame, path: Path) -> None:
     if len(frame) > EXCEL_ROWS:
         raise InputError(f"Excel holds {EXCEL_ROWS:,} rows at most. Write CSV or GeoPackage.")
     settings = {"strings_to_formulas": False, "strings_to_urls": False, "constant_memory": True}
-    with xlsxwriter.Workbook(path, settings) as workbook:
+    # On a full disk the library would print a traceback that cannot be caught.
+    packed = io.BytesIO()
+    with xlsxwriter.Workbook(packed, settings) as workbook:
         sheet = workbook.add_worksheet()
         sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))
         text = workbook.add_format({"num_format": "@"})
@@ -73,16 +76,34 @@ def _write_excel(frame: pd.DataFrame, path: Path) -> None:
         cells = frame.astype(object).where(frame.notna(), None)
         for number, row in enumerate(cells.itertuples(index=False), start=1):
             sheet.write_row(number, 0, row)
+    path.write_bytes(packed.getbuffer())
 
 
 def _write_gis(frame: pd.DataFrame, path: Path) -> None:
     import pyogrio
+    from pyogrio.errors import DataLayerError, DataSourceError
 
     table, kinds = _with_shapes(frame)
     kind = kinds[0] if len(kinds) == 1 else "Unknown"
-    pyogrio.write_arrow(
-        table, path, geometry_name="geometry", geometry_type=kind, crs=f"EPSG:{WGS84}"
-    )
+    try:
+        pyogrio.write_arrow(
+            table, path, geometry_name="geometry", geometry_type=kind, crs=f"EPSG:{WGS84}"
+        )
+    except (DataLayerError, DataSourceError) as error:
+        raise _unwritten(path, one_line(error)) from error
+    # GDAL keeps quiet when the last bytes do not fit.
+    if path.suffix.lower() == ".geojson" and not _ends_with(path, b"\n]\n}\n"):
+        raise _unwritten(path, "its end is missing")
+
+
+def _ends_with(path: Path, ending: bytes) -> bool:
+    with path.open("rb") as file:
+        file.seek(max(path.stat().st_size - len(ending), 0))
+        return file.read() == ending
+
+
+def _unwritten(path: Path, cause: str) -> SetupError:
+    return SetupError(f"Could not write {path.name}: {cause}. The disk may be full.")
 
 
 def _write_parquet(frame: pd.DataFrame, path: Path) -> None:

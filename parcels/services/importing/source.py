@@ -85,7 +85,7 @@ def import_source(
             **remarks,
             "stored": report.describe_stored(jurisdiction),
         }
-        if outcome.any() or records.mapping not in remembered:
+        if outcome.any() or records.mapping not in remembered_mappings(slug):
             mapping = msgspec.to_builtins(records.mapping)
             jurisdiction.imports.create(source=summary["source"], mapping=mapping, summary=summary)
             text = _AUDITED.format(**summary)
