@@ -38,3 +38,7 @@ def batched(items: Iterable[Task], size: int) -> Iterator[list[Task]]:
     remaining = iter(items)
     while batch := list(islice(remaining, size)):
         yield batch
+
+
+def slices(count: int, size: int) -> list[slice]:
+    return [slice(start, start + size) for start in range(0, count, size)]

@@ -23,7 +23,7 @@ def input_digest(rows: pd.DataFrame, *arrays: np.ndarray) -> str:
     content = rows.drop(columns="parcel", errors="ignore")
     digest = hashlib.sha256(pd.util.hash_pandas_object(content, index=False).to_numpy().tobytes())
     for array in arrays:
-        digest.update(array.tobytes())
+        digest.update(np.ascontiguousarray(array).data)
     return digest.hexdigest()
 
 

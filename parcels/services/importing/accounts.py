@@ -10,6 +10,7 @@ from parcels.services.importing.descriptions import FILL_BLANKS, REPLACE, stored
 from parcels.services.importing.outcome import UNCHANGED, outcomes
 from parcelsight.database.frames import copy_frame, execute, new_keys, update_rows
 from parcelsight.database.large_reads import read_large_frame
+from parcelsight.parallel import slices
 
 # Attributes take several times the memory as JSON.
 DESCRIBED_AT_A_TIME = 100_000
@@ -85,9 +86,8 @@ def store_assessments(rows: pd.DataFrame, assessed: pd.DataFrame, lists_sales: b
     )
     plan = pd.DataFrame({"id": targets["id"], "new": new, "yields": yields})
     changed = [
-        _write_assessments(rows.loc[part.index], part, lists_sales)
-        for start in range(0, len(plan), DESCRIBED_AT_A_TIME)
-        for part in [plan.iloc[start : start + DESCRIBED_AT_A_TIME]]
+        _write_assessments(rows.loc[plan.index[part]], plan.iloc[part], lists_sales)
+        for part in slices(len(plan), DESCRIBED_AT_A_TIME)
     ]
     _carry_forward(plan.loc[new & described["parcel"].isin(assessed["parcel_id"]), "id"], rows)
     by_key = described[["parcel", "roll_year"]].assign(assessment=plan["id"])

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from valuation.core.price.design import Design
+from parcelsight.parallel import slices
+from valuation.core.price.design import BATCH, Design
 from valuation.core.price.ridge import best_penalty
 from valuation.core.price.schema import Schema
 
 PENALTIES = np.geomspace(0.3, 300, 7)
 MOST_SALES = 120_000
 REWEIGHTINGS = 3
-BATCH = 20_000
 
 
 @dataclass
@@ -41,9 +41,13 @@ class Additive:
             (log_prices[chosen] - level).astype("float32"),
             np.ones(len(terms), "float32"),
         )
+        batches = slices(len(terms), BATCH)
         for _ in range(REWEIGHTINGS):
-            weighted = terms * np.sqrt(trust)[:, None]
-            gram = (weighted.T @ weighted).astype("float64")
+            root = np.sqrt(trust)[:, None]
+            gram = np.zeros((terms.shape[1], terms.shape[1]))
+            for rows in batches:
+                weighted = terms[rows] * root[rows]
+                gram += weighted.T @ weighted
             moments = (terms.T @ (trust * response)).astype("float64")
             gram[np.diag_indices_from(gram)] += best_penalty(
                 gram, moments, trust @ response**2, len(terms), PENALTIES
@@ -53,7 +57,10 @@ class Additive:
             trust = np.minimum(
                 1, 2 * (np.median(np.abs(residuals)) + 1e-4) / (np.abs(residuals) + 1e-9)
             )
-        leverage = ((weighted @ np.linalg.inv(gram).astype("float32")) * weighted).sum(axis=1)
+        inverse, leverage = np.linalg.inv(gram).astype("float32"), np.empty(len(terms), "float32")
+        for rows in batches:
+            weighted = terms[rows] * root[rows]
+            leverage[rows] = ((weighted @ inverse) * weighted).sum(axis=1)
         model = cls(design, level + weights[0] - means @ weights, weights[1:])
         unseen = np.empty(len(matrix))
         unseen[chosen] = residuals / (1 - leverage.clip(0, 0.9))
@@ -65,16 +72,9 @@ class Additive:
 
     def effects(self, matrix: np.ndarray) -> np.ndarray:
         """A column for each block of the design. With `constant`, they add up to the log price."""
-        return np.vstack(
-            [self._effects(matrix[n : n + BATCH]) for n in range(0, len(matrix), BATCH)]
-        )
-
-    def _effects(self, matrix: np.ndarray) -> np.ndarray:
-        blocks = self.design.blocks(matrix)
-        parts = np.split(
-            self.weights.astype("float32"), np.cumsum([block.shape[1] for block in blocks])[:-1]
-        )
-        return np.column_stack([block @ part for block, part in zip(blocks, parts, strict=True)])
+        weights = self.weights.astype("float32")
+        parts = (self.design.weighted(matrix[rows], weights) for rows in slices(len(matrix), BATCH))
+        return np.vstack([np.column_stack(blocks) for blocks in parts])
 
 
 def _solve(gram: np.ndarray, moments: np.ndarray, non_negative: np.ndarray) -> np.ndarray:

@@ -3,10 +3,13 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from parcels.core.controls import bump_heights, spread_bumps
+from parcelsight.parallel import slices
 from valuation.core.price.schema import PLACE, WEAR, YEAR, Schema
 
+BATCH = 20_000
 SALES_PER_BEND = 250
 MOST_BENDS = 4
 SALES_PER_TIME_BEND = 150
@@ -120,13 +123,9 @@ class Design:
             next((c for c in curves if c.column == schema.columns.get("year_built")), None),
         )
 
-    def blocks(self, matrix: np.ndarray) -> list[np.ndarray]:
+    def blocks(self, matrix: np.ndarray) -> list[np.ndarray | csr_array]:
         blocks = [curve.terms(matrix) for curve in self.curves]
-        blocks += [
-            (matrix[:, [column]] == np.arange(count))
-            * (CLASS_LEVEL_SCALE if column == self.class_column else 1)
-            for column, count in self.levels.items()
-        ]
+        blocks += [self._dummies(matrix, column) for column in self.levels]
         blocks.append(bump_heights(matrix[:, PLACE], self.bumps, self.bump_widths))
         slopes = np.column_stack([curve.scaled(matrix) for curve in self.curves[:MOST_OWN_SLOPES]])
         by_class = [
@@ -138,7 +137,27 @@ class Design:
         return [block.astype("float32", copy=False) for block in blocks]
 
     def terms(self, matrix: np.ndarray) -> np.ndarray:
-        return np.hstack([np.ones((len(matrix), 1), "float32"), *self.blocks(matrix)])
+        width = 1 + sum(block.shape[1] for block in self.blocks(matrix[:1]))
+        terms = np.ones((len(matrix), width), "float32")
+        for rows in slices(len(matrix), BATCH):
+            blocks = [
+                b.toarray() if isinstance(b, csr_array) else b for b in self.blocks(matrix[rows])
+            ]
+            np.concatenate(blocks, axis=1, out=terms[rows, 1:])
+        return terms
+
+    def weighted(self, matrix: np.ndarray, weights: np.ndarray) -> list[np.ndarray]:
+        """Each block times its rows of `weights`."""
+        blocks = self.blocks(matrix)
+        parts = np.split(weights, np.cumsum([block.shape[1] for block in blocks])[:-1])
+        return [block @ part for block, part in zip(blocks, parts, strict=True)]
+
+    def _dummies(self, matrix: np.ndarray, column: int) -> csr_array:
+        """Sparse, as a county has hundreds of neighbourhoods."""
+        rows = np.flatnonzero(~np.isnan(matrix[:, column]))
+        ones = np.full(len(rows), CLASS_LEVEL_SCALE if column == self.class_column else 1)
+        places = (rows, matrix[rows, column].astype(int))
+        return csr_array((ones, places), (len(matrix), self.levels[column]))
 
     def _wear_terms(self, matrix: np.ndarray) -> np.ndarray:
         """Each falls as wear grows, alike at every age and further for older buildings."""

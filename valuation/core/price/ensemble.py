@@ -8,7 +8,7 @@ import numpy as np
 from parcels.core.folds import FOLD_COUNT, UNSEEN
 from parcelsight.errors import InputError
 from parcelsight.model_file import dump_model, load_model
-from parcelsight.parallel import side_by_side
+from parcelsight.parallel import side_by_side, slices
 from parcelsight.progress import track
 from valuation.core.price.equity import Equity
 from valuation.core.price.learners import LEARNERS
@@ -47,10 +47,10 @@ class Ensemble:
         """Log prices, each from the learner that `folds` names."""
         folds = np.broadcast_to(folds, len(matrix))
         batches = [
-            (self._learner(fold), rows[start : start + BATCH])
+            (self._learner(fold), rows[batch])
             for fold in np.unique(folds)
             for rows in [np.flatnonzero(folds == fold)]
-            for start in range(0, len(rows), BATCH)
+            for batch in slices(len(rows), BATCH)
         ]
         result = np.empty(len(matrix))
         predictions = side_by_side(lambda batch: _predict(batch[0], matrix[batch[1]]), batches)

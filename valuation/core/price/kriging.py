@@ -9,6 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import minimize
 
+from parcelsight.parallel import slices
+
 NEIGHBOURS = 32
 LEARNING_SALES = 2000
 LEARNING_STEPS = 12
@@ -44,7 +46,7 @@ class Kriging:
                 nearest[rows],
                 model.residuals[chosen[rows]],
             )
-            for rows in _batches(len(chosen))
+            for rows in slices(len(chosen), BATCH)
         ]
         spacing = np.median(batches[0][0][0, :, 0, 1:]) + 1
         start = np.log(
@@ -76,7 +78,7 @@ class Kriging:
         return np.vstack(
             [
                 self._solve(self._differences(traits[rows], nearest[rows]), nearest[rows])[1]
-                for rows in _batches(len(traits))
+                for rows in slices(len(traits), BATCH)
             ]
         )
 
@@ -124,7 +126,3 @@ class Kriging:
             self.shape[:, 1:]
         )
         return float(losses.sum()), np.column_stack([sensitivity.sum(axis=1), by_rate])
-
-
-def _batches(count: int) -> list[slice]:
-    return [slice(start, start + BATCH) for start in range(0, count, BATCH)]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from parcels.core.folds import FOLD_COUNT, UNSEEN
+from parcelsight.parallel import side_by_side, slices
 from parcelsight.summary import Summary
 from valuation.core.price.additive import Additive
 from valuation.core.price.design import Design
@@ -18,7 +19,7 @@ MOST_PICTURED = 50_000
 PENALTIES = np.geomspace(0.1, 1000, 9)
 MOST_LANDMARKS = 700
 RESAMPLES = 400
-BATCH = 20_000
+BATCH = 4_000
 
 
 @dataclass
@@ -67,27 +68,31 @@ class PictureEffect:
     ) -> "PictureEffect":
         design = Design.fit(schema, _unworn(matrix))
         terms, landmarks = design.terms(_unworn(matrix)), Landmarks.fit(vectors)
-        vectors = landmarks.extend(vectors)
-        means, spreads = _standard_scale(vectors)
-        scaled = (vectors - means) / spreads
-        expected = np.linalg.solve((terms.T @ terms) + np.eye(terms.shape[1]), terms.T @ scaled)
-        surprise = scaled - terms @ expected.astype("float32")
+        surprise = np.vstack(
+            [landmarks.extend(vectors[rows]) for rows in slices(len(terms), BATCH)]
+        )
+        means, spreads = _standard_scale(surprise)
+        surprise -= means
+        surprise /= spreads
+        expected = np.linalg.solve((terms.T @ terms) + np.eye(terms.shape[1]), terms.T @ surprise)
+        surprise -= terms @ expected.astype("float32")
         # No single odd sale may teach that some kind of picture is worth a fortune.
         limit = 4 * np.median(np.abs(errors))
         wanted = np.clip(errors, -limit, limit)
-        grams = [
-            (surprise[folds == fold].T @ surprise[folds == fold]).astype("float64")
-            for fold in range(FOLD_COUNT)
-        ]
+        grams, products = [], []
+        for fold in range(FOLD_COUNT):
+            own = surprise[folds == fold]
+            grams.append((own.T @ own).astype("float64"))
+            products.append(own.T @ wanted[folds == fold])
         weights = []
         for fold in [*range(FOLD_COUNT), UNSEEN]:
             seen = folds != fold
             gram, moments = (
-                sum(g for n, g in enumerate(grams) if n != fold),
-                surprise[seen].T @ wanted[seen],
+                np.sum([part for n, part in enumerate(parts) if n != fold], axis=0)
+                for parts in (grams, products)
             )
             penalty = best_penalty(
-                np.asarray(gram), moments, wanted[seen] @ wanted[seen], seen.sum(), PENALTIES
+                gram, moments, wanted[seen] @ wanted[seen], seen.sum(), PENALTIES
             )
             weights.append(np.linalg.solve(gram + penalty * np.eye(len(moments)), moments))
         vector_weights, term_weights = np.array(weights) / spreads, -np.array(weights) @ expected.T
@@ -104,12 +109,15 @@ class PictureEffect:
     def log_effects(self, matrix: np.ndarray, vectors: np.ndarray, folds: np.ndarray) -> np.ndarray:
         """Zero for a parcel that has no picture."""
         effects, pictured = np.zeros(len(matrix)), np.flatnonzero(~np.isnan(vectors[:, 0]))
-        for rows in (pictured[start : start + BATCH] for start in range(0, len(pictured), BATCH)):
-            by_fold = (
-                self.landmarks.extend(vectors[rows]) @ self.vector_weights.T
-                + self.design.terms(_unworn(matrix[rows])) @ self.term_weights.T
-            )
-            effects[rows] = by_fold[np.arange(len(rows)), folds[rows]]
+
+        def work_out(rows: np.ndarray) -> np.ndarray:
+            by_fold = self.landmarks.extend(vectors[rows]) @ self.vector_weights.T
+            by_fold += sum(self.design.weighted(_unworn(matrix[rows]), self.term_weights.T[1:]))
+            return (by_fold + self.term_weights[:, 0])[np.arange(len(rows)), folds[rows]]
+
+        batches = [pictured[rows] for rows in slices(len(pictured), BATCH)]
+        for rows, values in zip(batches, side_by_side(work_out, batches), strict=True):
+            effects[rows] = values
         return effects
 
 

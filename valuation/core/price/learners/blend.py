@@ -5,6 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from parcelsight.parallel import slices
 from valuation.core.price.additive import Additive
 from valuation.core.price.boosting import Trees
 from valuation.core.price.kriging import LEARNING_SALES, NEIGHBOURS, Kriging
@@ -148,7 +149,7 @@ class Blend(Learner):
     def fit(cls, examples: Examples, seed: int) -> Self:
         matrix, log_prices, parcels = examples.matrix, examples.log_prices, examples.parcels
         market, unseen = _fit_market(examples, seed)
-        batches = [slice(start, start + BATCH) for start in range(0, len(matrix), BATCH)]
+        batches = slices(len(matrix), BATCH)
         surveys = [market.survey(matrix[rows], parcels[rows], unseen[rows]) for rows in batches]
         estimate, own, surroundings = (np.concatenate(part) for part in zip(*surveys, strict=True))
         errors, level = (
