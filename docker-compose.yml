@@ -3,6 +3,7 @@ name: parcelsight
 
 x-password: &password ${POSTGRES_PASSWORD:?set it to a long random text in .env}
 
+# Its user and its health check are in the Dockerfile.
 x-web: &web
   restart: unless-stopped
   init: true

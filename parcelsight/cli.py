@@ -6,8 +6,7 @@ import sys
 
 from parcelsight import __version__
 from parcelsight.errors import ParcelsightError
-
-NEEDS_TORCH = "This step needs PyTorch. In the project's folder, run: make install TORCH=cpu"
+from parcelsight.extras import NEEDS_TORCH
 
 
 def prepare_process() -> None:

@@ -1,7 +1,6 @@
 """Reads the settings that need more than a look-up, and names the variable that is wrong."""
 
 import os
-from importlib.util import find_spec
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from typing import Any
 from urllib.parse import urlsplit
@@ -9,6 +8,7 @@ from urllib.parse import urlsplit
 import dj_database_url
 
 from parcelsight.errors import SetupError
+from parcelsight.extras import require_extra
 
 
 def hosts(scheme: str) -> list[str]:
@@ -44,10 +44,7 @@ def storage() -> dict[str, Any]:
     parts = urlsplit(address)
     if parts.scheme != "s3" or not parts.netloc or "@" in parts.netloc:
         raise SetupError("Write PARCELSIGHT_STORAGE as s3://BUCKET or s3://BUCKET/FOLDER.")
-    if not find_spec("storages"):
-        raise SetupError(
-            'A bucket needs its extra. In the project\'s folder, run: pip install ".[s3]"'
-        )
+    require_extra("s3", "storages", "A bucket")
     return {
         "BACKEND": "parcelsight.stores.bucket.Bucket",
         "OPTIONS": {"bucket_name": parts.netloc, "location": parts.path.strip("/")},
