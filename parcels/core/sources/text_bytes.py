@@ -18,16 +18,16 @@ def likely_encoding(data: bytes) -> str:
 
 
 def read_text_bytes(path: Path, packed_bytes: int) -> bytes:
-    open_it = gzip.open if path.suffix.lower() == ".gz" else open
+    is_packed = path.suffix.lower() == ".gz"
     size = feeds = returns = line_bytes = 0
     try:
-        with open_it(path, "rb") as file:
+        with path.open("rb") as stored, gzip.open(stored) if is_packed else stored as file:
             while block := file.read(BLOCK_BYTES):
                 size += len(block)
                 feeds, returns = feeds + block.count(b"\n"), returns + block.count(b"\r")
                 last_end = max(block.rfind(b"\n"), block.rfind(b"\r"))
                 line_bytes = line_bytes + len(block) if last_end < 0 else len(block) - last_end
-                limits.check_expansion(size, packed_bytes, path.name)
+                limits.check_expansion(size, min(packed_bytes, stored.tell()), path.name)
                 limits.SOURCE_BYTES.check(size, path.name)
                 limits.LINE_BYTES.check(line_bytes, f"A line of {path.name}")
                 limits.ROWS.check(max(feeds, returns) - 1, path.name)
