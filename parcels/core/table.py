@@ -63,10 +63,10 @@ def make_table(
     if isinstance(cells.index, pd.RangeIndex) and cells.index.start == 0:
         cells = cells.set_axis(cells.index + 1)
     cells = cells.set_axis(_distinct_names(list(cells.columns)), axis="columns")
-    cells = pd.DataFrame(
-        dict(zip(cells, side_by_side(_tidy, [column for _, column in cells.items()]), strict=True)),
-        index=cells.index,
-    )
+    # Each column is let go as soon as its tidy copy is made.
+    names = list(cells)
+    columns = side_by_side(_tidy, (cells.pop(name) for name in names))
+    cells = pd.DataFrame(dict(zip(names, columns, strict=True)), index=cells.index)
     kept, refused = cells.notna().any(axis="columns"), _overlong_rows(cells)
     geometry = None if shapes is None else pd.Series(shapes, index=cells.index, dtype=object)
     if geometry is None:

@@ -193,6 +193,10 @@ def test_an_ordinary_address_is_kept_whole(path):
     assert (address.may_hold_key, address.without_keys) == (False, f"https://h.test{path}")
 
 
+def test_a_password_may_hold_any_letter():
+    assert Address("http://me:€@host/wms").headers == {"authorization": "Basic bWU64oKs"}
+
+
 def test_a_key_may_stand_for_a_password(monkeypatch):
     monkeypatch.setenv(KEY_VARIABLE, "secret")
     assert (

@@ -75,7 +75,7 @@ def outline_as_wkt(corners):
 
 
 def outline_as_geojson():
-    shape = {"type": "Polygon", "coordinates": [[[1, 1]] * 1_000_000]}
+    shape = {"type": "Polygon", "coordinates": [[[1, 1]] * 2_000_000]}
     feature = {"type": "Feature", "properties": {"id": 1}, "geometry": shape}
     return json.dumps({"type": "FeatureCollection", "features": [feature]}).encode()
 

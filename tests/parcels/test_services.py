@@ -223,6 +223,11 @@ def test_an_answer_past_its_limit_is_not_asked_for_again(serve, monkeypatch):
     assert len(asked) == 1
 
 
+def test_a_token_that_cannot_be_sent_is_refused(serve):
+    with pytest.raises(InputError, match="cannot be sent"):
+        run("import_data", f"{serve(socrata)}/resource/abcd-1234.json?$$app_token=€%0A")
+
+
 def test_a_malformed_address_is_refused():
     with pytest.raises(InputError, match="malformed"):
         run("import_data", "http://[127.0.0.1/resource/abcd-1234.json")

@@ -36,16 +36,17 @@ def parse_delimited(data: bytes, name: str, encoding: str | None = None) -> Tabl
             fitter = _read_rows(text, name)
     except (LookupError, UnicodeError) as error:
         raise InputError(f"{name} cannot be read with --encoding {encoding}: {error}.") from error
-    cells, malformed, short = fitter.result()
-    last = max([*malformed, *cells.index[-1:]], default=0)
-    if last in short and not is_ended:
+    malformed, cut_length = fitter.settle()
+    if cut_length and not is_ended:
         raise InputError(
-            f"{name} is cut off: it ends in the middle of row {last}, after "
-            f"{short[last]} of {fitter.width} fields. Export or copy it again."
+            f"{name} is cut off: it ends in the middle of row {max(malformed)}, after "
+            f"{cut_length} of {fitter.width} fields. Export or copy it again."
         )
     # Semicolons are what a spreadsheet writes where the comma may mark decimals.
     usual_mark = None if fitter.separator == ";" else "."
-    return make_table(cells, malformed=malformed, usual_decimal_mark=usual_mark, is_text=True)
+    return make_table(
+        fitter.take_cells(), malformed=malformed, usual_decimal_mark=usual_mark, is_text=True
+    )
 
 
 def _open_text(data: bytes, stated: str | None) -> io.TextIOWrapper:

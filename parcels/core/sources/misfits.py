@@ -27,18 +27,20 @@ class RowFitter:
         self._frames.append(self._frame(batch))
         self._lengths.append(pd.Series(lengths, dtype="int64"))
 
-    def result(self) -> tuple[pd.DataFrame, Malformed, pd.Series]:
-        """The cells, the rows that are set aside, and the lengths of the short ones among those."""
+    def settle(self) -> tuple[Malformed, int | None]:
+        """The rows that are set aside, and the length of the last row if it is one and is short."""
         cells, lengths = pd.concat(self._frames), pd.concat(self._lengths)
         lengths = lengths[~self._are_harmless(cells, lengths)]
         rows = zip(lengths.items(), cells.loc[lengths.index].to_numpy().tolist(), strict=True)
         malformed = {n: self._complaint(self._resized(row, length)) for (n, length), row in rows}
-        cells = cells.drop(lengths.index) if malformed else cells
-        return (
-            cells.set_axis(self.header, axis="columns"),
-            dict(sorted((malformed | self._overflowing).items())),
-            lengths[lengths < self.width],
-        )
+        self._frames = [cells.drop(lengths.index) if malformed else cells]
+        last = max([*self._overflowing, *cells.index[-1:]], default=0)
+        cut_length = lengths[lengths < self.width].get(last)
+        return dict(sorted((malformed | self._overflowing).items())), cut_length
+
+    def take_cells(self) -> pd.DataFrame:
+        """Once settled. They are not kept here, so that their memory can be freed."""
+        return self._frames.pop().set_axis(self.header, axis="columns")
 
     def _are_harmless(self, cells: pd.DataFrame, lengths: pd.Series) -> pd.Series:
         """Rows that differ from the header only by empty fields at the end."""

@@ -90,6 +90,8 @@ class Client:
         except urllib3.exceptions.HTTPError as error:
             cause = type(getattr(error, "reason", error)).__name__
             raise Trouble(GARBLED, f"the connection failed ({cause})") from None
+        except ValueError:
+            raise InputError("The token holds a character that cannot be sent.") from None
         asked = response.headers.get("Retry-After", "")
         if asked.isdecimal() and self.attempts > 1:
             with self._lock:

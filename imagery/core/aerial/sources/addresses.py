@@ -46,9 +46,8 @@ class Address:
         self.whole = parts.geturl().replace("{key}", quote(key, safe=""))
         self.url = url.replace("{key}", quote(key, safe=""))
         self.query = {name: value.replace("{key}", key) for name, value in query.items()}
-        self.headers = (
-            urllib3.make_headers(basic_auth=unquote(login).replace("{key}", key)) if login else {}
-        )
+        basic = unquote(login).replace("{key}", key)
+        self.headers = urllib3.make_headers(basic_auth=basic or None, basic_auth_encoding="utf-8")
         hidden = [value for name, value in query.items() if name not in plain]
         self.secrets = [key, unquote(login.partition(":")[2]), *hidden, *odd_folders]
         self.may_hold_key = bool(login or hidden or odd_folders)
