@@ -12,9 +12,9 @@ import shapely
 from scipy.stats import norm, qmc
 
 from imagery.core.exif import Standpoint
+from parcels.core.geometry import METRES_PER_DEGREE
 from parcels.core.text import listing
 
-METRES_PER_DEGREE = 111_195
 REACH_METRES = 60
 # Without a direction, a camera outside every outline may show any parcel this near.
 STREET_METRES = 30

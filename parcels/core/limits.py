@@ -69,6 +69,11 @@ def check_table(rows: int, columns: int, subject: str = "The table") -> None:
     CELLS.check(rows * columns, subject)
 
 
-def check_expansion(unpacked: int, packed: int, name: str, ratio: Limit = TABLE_EXPANSION) -> None:
+def check_unpacked_table(unpacked: int, packed: int, name: str) -> None:
+    check_expansion(unpacked, packed, name, TABLE_EXPANSION)
+    SOURCE_BYTES.check(unpacked, f"Unpacked, {name}")
+
+
+def check_expansion(unpacked: int, packed: int, name: str, ratio: Limit) -> None:
     if unpacked > EXPANSION_ALLOWANCE:
         ratio.check(unpacked / packed, f"Unpacked, {name}")

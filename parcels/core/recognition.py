@@ -4,18 +4,22 @@ import re
 import shlex
 from typing import NoReturn
 
-import pandas as pd
-
+from parcels.core.contents import (
+    counts_rows,
+    holds_keys,
+    holds_unique_codes,
+    sample_of,
+    share_of_shapes,
+)
 from parcels.core.dates import looks_like_date
 from parcels.core.mapping import Columns, evaluate, used_columns
 from parcels.core.numbers import looks_numeric
 from parcels.core.roles import NUMBER_FACTS, ROLES
 from parcels.core.table import Table
-from parcels.core.text import SHAPE_START, as_text, listing, squash, unpunctuated
+from parcels.core.text import as_text, listing, squash, unpunctuated
 from parcels.core.vocabulary import name_rank
 from parcelsight.errors import InputError
 
-SAMPLE_CELLS = 500
 _NUMERIC_ROLES = {*NUMBER_FACTS, "price", "x", "y", "roll_year"}
 # Taking the wrong one of these would change every figure, so a tie is the user's to break.
 _DECISIVE_ROLES = {"id", "price", "date", "condition"}
@@ -42,7 +46,7 @@ def recognise_columns(table: Table, known: Columns, stated: Columns, ignored: li
     for role in ROLES:
         if role not in columns and (found := search.role(role)):
             columns[role] = [found]
-    if "id" not in known and columns.get("id") and _counts_rows(table.cells[columns["id"][0]]):
+    if "id" not in known and columns.get("id") and counts_rows(table.cells[columns["id"][0]]):
         search.replace_row_counter(columns)
     if "price" not in columns and (found := search.unusual_price()):
         columns["price"] = [found]
@@ -81,14 +85,12 @@ def is_map(table: Table, columns: Columns, stated: Columns) -> bool:
 
 class _Search:
     def __init__(self, table: Table, taken: set[str]) -> None:
-        self.table = table
+        self.table, self.cells = table, table.cells
         self.free = [name for name in table.cells if name not in taken]
 
     def role(self, role: str) -> str | None:
         if role == "geometry":
-            shaped = (
-                name for name in self.free if self._share(name, SHAPE_START, whole=False) > 0.5
-            )
+            shaped = (name for name in self.free if share_of_shapes(self.cells[name]) > 0.5)
             return (
                 None if self.table.shapes is not None else self._take(self._richest(list(shaped)))
             )
@@ -119,7 +121,7 @@ class _Search:
         hinted = [n for n in codes if _ID_HINT.search(squash(n))]
         if len(hinted) == 1:
             return hinted
-        if codes and len(self.table.cells) >= 5:
+        if codes and len(self.cells) >= 5:
             _doubt("id", hinted or codes, "or --column id= if the file has none")
         return []
 
@@ -127,7 +129,9 @@ class _Search:
         """A bare `ID` of 1, 2, 3… means another parcel in each file, so a real key beats it."""
         if name_rank(columns["id"][0], "id") == 0:
             return
-        keys = [n for n in self.free if _PARCEL_KEY.fullmatch(squash(n)) and self._is_key(n)]
+        keys = [
+            n for n in self.free if _PARCEL_KEY.fullmatch(squash(n)) and holds_keys(self.cells[n])
+        ]
         if len(keys) > 1:
             _doubt("id", [*keys, *columns["id"]])
         if keys:
@@ -193,9 +197,9 @@ class _Search:
     def _named(self, role: str) -> str | None:
         names = self._ranked(role)
         if role in _DECISIVE_ROLES and len(names) > 1:
-            texts = {name: unpunctuated(as_text(self.table.cells[name])) for name in names}
+            texts = {name: unpunctuated(as_text(self.cells[name])) for name in names}
             if role == "id":
-                names = [n for n in names if not _counts_rows(self.table.cells[n])] or names
+                names = [n for n in names if not counts_rows(self.cells[n])] or names
                 most = max(texts[name].nunique() for name in names)
                 names = [name for name in names if texts[name].nunique() == most]
             if not all(texts[name].equals(texts[names[0]]) for name in names):
@@ -209,64 +213,27 @@ class _Search:
 
     def _richest(self, names: list[str]) -> str | None:
         """Of several geometry columns, outlines say more than points."""
-        return max(names, key=lambda name: self._sample(name).str.len().mean(), default=None)
+        return max(
+            names, key=lambda name: sample_of(self.cells[name]).str.len().mean(), default=None
+        )
 
     def _suits(self, name: str, role: str) -> bool:
-        sample = self._sample(name)
+        sample = sample_of(self.cells[name])
         if sample.empty:
             return role not in ("id", "x", "y")
         if role in _NUMERIC_ROLES:
             # The price keeps its role however badly filled, so that the fault is reported.
             return role in ("price", "roll_year") or looks_numeric(sample).mean() >= 0.5
         if role == "address":
-            return self._share(name, SHAPE_START, whole=False) < 0.5
+            return share_of_shapes(self.cells[name]) < 0.5
         if role == "date" and name_rank(name, role) != 0:
             return sample.map(looks_like_date).mean() >= 0.5
         return role != "condition" or sample.nunique() <= 40
 
-    def _is_key(self, name: str) -> bool:
-        """Codes that mostly differ. A parcel that sold twice repeats its own."""
-        column = self.table.cells[name]
-        return (
-            column.isna().mean() <= 0.05
-            and column.nunique() >= 0.75 * len(column)
-            and not _counts_rows(column)
-            and self._share(name, r"[\w ./-]*\d[\w ./-]*") == 1
-        )
-
     def _is_code(self, name: str) -> bool:
-        column = self.table.cells[name]
-        if _ROW_COUNTER.fullmatch(squash(name)):
-            return False
-        sample = self._sample(name)
-        if column.isna().mean() > 0.05 or not sample.is_unique:
-            return False
-        lengths = sample.str.len()
-        if self._share(name, r"\d+") == 1:
-            # Money and areas vary in length and are seldom this long.
-            hinted = bool(_ID_HINT.search(squash(name)))
-            return hinted or (lengths.nunique() == 1 and lengths.iloc[0] >= 8)
-        return (
-            self._share(name, r"[\w./-]*\d[\w./-]*") == 1
-            and self._share(name, r"-?\d*\.?\d+(?:e-?\d+)?") < 0.5
-            and sample.map(looks_like_date).mean() < 1
+        return not _ROW_COUNTER.fullmatch(squash(name)) and holds_unique_codes(
+            self.cells[name], is_named_as_key=bool(_ID_HINT.search(squash(name)))
         )
-
-    def _sample(self, name: str) -> pd.Series:
-        filled = self.table.cells[name].dropna()
-        return as_text(filled.iloc[:: max(1, len(filled) // SAMPLE_CELLS)])
-
-    def _share(self, name: str, pattern: str, whole: bool = True) -> float:
-        sample = self._sample(name)
-        matches = sample.str.fullmatch(pattern) if whole else sample.str.match(pattern)
-        return float(matches.mean()) if len(sample) else 0
-
-
-def _counts_rows(column: pd.Series) -> bool:
-    if len(column) < 3 or (first := as_text(column.head(1)).item()) not in ("0", "1"):
-        return False
-    counter = pd.Series(range(int(first), int(first) + len(column)), column.index)
-    return as_text(column).equals(as_text(counter))
 
 
 def _doubt(role: str, names: list[str], otherwise: str = "") -> NoReturn:

@@ -35,8 +35,7 @@ def unpacked(
         if _is_part(name, dataset)
     }
     size, packed = sum(member.file_size for member in parts.values()), path.stat().st_size
-    limits.check_expansion(size, packed, path.name)
-    limits.SOURCE_BYTES.check(size, f"Unpacked, {path.name}")
+    limits.check_unpacked_table(size, packed, path.name)
     with tempfile.TemporaryDirectory() as folder:
         _extract(path, parts, Path(folder))
         yield Path(folder, dataset.name), replace(options, packed_bytes=packed)

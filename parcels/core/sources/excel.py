@@ -26,7 +26,7 @@ def read_excel(path: Path, options: ReadOptions) -> Table:
     height, width = (last + 1 for last in sheet.end or (0, 0))
     limits.check_table(height, width, path.name)
     limits.SHEET_CELLS.check(height * width, path.name)
-    limits.check_expansion(height * width * CELL_BYTES, packed_bytes, path.name)
+    limits.check_unpacked_table(height * width * CELL_BYTES, packed_bytes, path.name)
     rows = sheet.to_python(skip_empty_area=False)
     if is_zip:
         restore_zeros(path, sheet.name, rows)
@@ -42,8 +42,7 @@ def read_excel(path: Path, options: ReadOptions) -> Table:
 def _check_parts(path: Path, packed_bytes: int) -> None:
     members = list_members(path, path.name)
     size = sum(member.file_size for member in members)
-    limits.check_expansion(size, packed_bytes, path.name)
-    limits.SOURCE_BYTES.check(size, f"Unpacked, {path.name}")
+    limits.check_unpacked_table(size, packed_bytes, path.name)
     # Reading finds a part that is larger than it says, which the workbook's reader would not.
     with unzipping(path.name), zipfile.ZipFile(path) as archive:
         for member in members:

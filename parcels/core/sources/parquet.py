@@ -72,17 +72,13 @@ def _check_size(
     path: Path, about: pyarrow.parquet.FileMetaData, names: list[str], packed_bytes: int
 ) -> None:
     """A file holds a repeated text once, and memory holds it once for each row."""
-
-    def check(size: int) -> None:
-        limits.check_expansion(size, packed_bytes, path.name)
-        limits.SOURCE_BYTES.check(size, f"Unpacked, {path.name}")
-
-    check(sum(about.row_group(n).total_byte_size for n in range(about.num_row_groups)))
+    stored = sum(about.row_group(n).total_byte_size for n in range(about.num_row_groups))
+    limits.check_unpacked_table(stored, packed_bytes, path.name)
     texts = [c.path for c in about.schema if c.physical_type == "BYTE_ARRAY" and c.path in names]
     file, size = pyarrow.parquet.ParquetFile(path, read_dictionary=texts), 0
     for batch in file.iter_batches(columns=names):
         size += sum(map(_size_in_memory, batch.columns))
-        check(size)
+        limits.check_unpacked_table(size, packed_bytes, path.name)
 
 
 def _size_in_memory(column: pa.Array) -> int:

@@ -27,8 +27,7 @@ def read_text_bytes(path: Path, packed_bytes: int) -> bytes:
                 feeds, returns = feeds + block.count(b"\n"), returns + block.count(b"\r")
                 last_end = max(block.rfind(b"\n"), block.rfind(b"\r"))
                 line_bytes = line_bytes + len(block) if last_end < 0 else len(block) - last_end
-                limits.check_expansion(size, min(packed_bytes, stored.tell()), path.name)
-                limits.SOURCE_BYTES.check(size, path.name)
+                limits.check_unpacked_table(size, min(packed_bytes, stored.tell()), path.name)
                 limits.LINE_BYTES.check(line_bytes, f"A line of {path.name}")
                 limits.ROWS.check(max(feeds, returns) - 1, path.name)
             file.seek(0)

@@ -19,12 +19,12 @@ from imagery.core.aerial.frames import extent, ground_width
 from imagery.core.aerial.mercator import TILE_PIXELS, zoom_for
 from imagery.core.aerial.sources.base import COARSEST_ZOOM, Access, Source
 from imagery.core.aerial.sources.sheet import DRIVERS, Sheet
+from parcels.core.geometry import METRES_PER_DEGREE
 from parcels.core.zips import is_hidden
 from parcelsight.errors import InputError
 from parcelsight.progress import track
 
 OPEN_FILES = 8
-METRES_PER_DEGREE = 111_000
 SAMPLED_SHEETS = 16
 # The most that one of the map's tiles may read.
 QUICK_PIXELS_ACROSS, QUICK_SHEETS_ACROSS = 6000, 4
