@@ -5,6 +5,8 @@ import zipfile
 
 import geopandas
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet
 import pyogrio
 import pytest
 import shapely
@@ -84,6 +86,12 @@ def test_geoparquet_with_native_geometry(tmp_path, roll):
     roll.to_parquet(tmp_path / "native.parquet", geometry_encoding="geoarrow")
     run("import_data", tmp_path / "native.parquet")
     assert_stored()
+
+
+def test_what_pandas_notes_in_a_parquet_file_is_not_read(tmp_path):
+    table = pa.table({"id": ["007"]}, metadata={"pandas": "{damaged"})
+    pyarrow.parquet.write_table(table, tmp_path / "a.parquet")
+    assert run("import_data", tmp_path / "a.parquet")["added"] == 1
 
 
 def test_a_lone_dbf(tmp_path, roll):
@@ -193,6 +201,9 @@ def test_several_layers_ask_for_one(tmp_path, roll):
 
 def test_a_shapefile_without_its_prj_is_never_placed(tmp_path, roll):
     roll.to_file(tmp_path / "roll.shp")
+    (tmp_path / "roll.prj").write_bytes(b'LOCAL_CS["\xff"]')
+    with pytest.raises(InputError, match=r"\.prj.*--crs"):
+        run("import_data", tmp_path / "roll.shp")
     (tmp_path / "roll.prj").unlink()
     with pytest.raises(InputError, match=r"\.prj.*--crs"):
         run("import_data", tmp_path / "roll.shp")

@@ -43,6 +43,11 @@ def read_gis(path: Path, options: ReadOptions) -> Table:
             about = pyogrio.read_info(source, layer=layer, encoding=encoding)
             limits.check_table(about["features"], len(about["fields"]), path.name)
         table = read_features(source, layer=layer, encoding=encoding)
+    except UnboundLocalError as error:
+        # This is how pyogrio fails on a coordinate system that is not text.
+        raise InputError(
+            f"The coordinate system of {path.name} is damaged. Remove any .prj, and add --crs."
+        ) from error
     except (DataSourceError, DataLayerError, OSError, UnicodeError, pa.ArrowException) as error:
         if "OGR_GEOJSON_MAX_OBJ_SIZE" in str(error):
             raise InputError(

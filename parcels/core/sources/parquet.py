@@ -56,7 +56,7 @@ def arrow_cells(columns: pa.Table) -> pd.DataFrame:
             name = columns.column_names[position]
             columns = columns.set_column(position, name, column.cast(pa.string()))
     cells = columns.select(_plain_columns(columns.schema))
-    cells = cells.to_pandas(ignore_metadata=True, date_as_object=False)
+    cells = cells.replace_schema_metadata().to_pandas(date_as_object=False)
     return cells.reindex(pd.RangeIndex(columns.num_rows))
 
 
