@@ -106,7 +106,7 @@ def _only(cells: pd.DataFrame, kept: pd.Series) -> pd.DataFrame:
 
 def _overlong_rows(cells: pd.DataFrame) -> dict[int, str]:
     """An outline in a cell has its own limit."""
-    reasons = {}
+    reasons: dict[int, str] = {}
     for name, column in cells.items():
         if column.dtype == "str" and (is_long := column.str.len() > limits.CELL_LENGTH.most).any():
             rows = cells.index[is_long & ~column.str.match(SHAPE_START)]

@@ -23,7 +23,9 @@ Row = dict[str, Any]
 
 def read_socrata(address: str, options: ReadOptions) -> Table:
     dataset = _Dataset(address)
-    frames, seen, rows, names = [pd.DataFrame()], set(), 0, set()
+    frames, rows = [pd.DataFrame()], 0
+    seen: set[int] = set()
+    names: set[str] = set()
     with stage("Downloading"):
         while page := dataset.page(len(frames), rows):
             is_rows = isinstance(page, list) and all(isinstance(row, dict) for row in page)
