@@ -69,7 +69,7 @@ def restore_files(backup: Backup, inventory: Inventory) -> None:
 @transaction.atomic
 def restore_database(backup: Backup, inventory: Inventory) -> None:
     """The rows go into the schema that they came from, and then through the later migrations."""
-    tables.use_plain_session()
+    tables.lift_limits()
     loader, migrations = MigrationLoader(connection), backup.contents.migrations
     if applied_migrations(loader) != set(migrations):
         with stage("Preparing the backup's schema"):

@@ -11,10 +11,8 @@ from parcelsight.database.frames import column_list, execute
 
 # Sessions would let whoever reads a backup log in, and failed logins are soon stale.
 _PASSING = {"sessions", "axes"}
-# A server's own settings must neither change the text nor cut a long copy short.
-_PLAIN_SESSION = """
-    SET LOCAL DateStyle = ISO; SET LOCAL IntervalStyle = postgres;
-    SET LOCAL extra_float_digits = 3; SET LOCAL bytea_output = hex;
+# A server's own settings must neither cut a long copy short nor hide rows from it.
+_NO_LIMITS = """
     SET LOCAL statement_timeout = 0; SET LOCAL lock_timeout = 0;
     SET LOCAL idle_in_transaction_session_timeout = 0; SET LOCAL row_security = off
 """
@@ -35,8 +33,8 @@ def kept_models(apps: Apps) -> dict[str, type[Model]]:
     return {table: model for table, model in models if model._meta.app_label not in _PASSING}
 
 
-def use_plain_session() -> None:
-    execute(_PLAIN_SESSION)
+def lift_limits() -> None:
+    execute(_NO_LIMITS)
 
 
 def copied_columns(model: type[Model]) -> list[str]:

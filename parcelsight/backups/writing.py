@@ -1,7 +1,6 @@
 """Writes a backup while others go on reading and writing."""
 
 import gzip
-import os
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -9,11 +8,10 @@ from functools import partial
 from pathlib import Path
 
 import msgspec
-from django.apps import apps
 from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import Storage
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 
@@ -21,8 +19,8 @@ from parcelsight import __version__
 from parcelsight.backups import layout, tables
 from parcelsight.backups.archive import CHUNK_BYTES, ArchiveWriter, is_plain_name
 from parcelsight.backups.destination import private_whole_file
+from parcelsight.cores import usable_cores
 from parcelsight.database.frames import column_list, execute
-from parcelsight.database.schema import applied_migrations
 from parcelsight.errors import InputError
 from parcelsight.parallel import batched
 from parcelsight.progress import stage, track
@@ -68,23 +66,24 @@ def write_backup(path: Path, stored_files: Iterable[str], overwrite: bool) -> Wr
 @transaction.atomic
 def _add_database(archive: ArchiveWriter, pool: ThreadPoolExecutor) -> int:
     """All tables as they stood at one moment. Returns the number of rows."""
-    models = tables.kept_models(apps)
+    loader = MigrationLoader(None)
+    models = tables.kept_models(loader.project_state().apps)
     execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
-    tables.use_plain_session()
+    tables.lift_limits()
     # Writers pass this lock, but a change of the schema waits. The snapshot is taken after it.
     execute(f"LOCK {column_list(list(models))} IN ACCESS SHARE MODE")
     contents = layout.Contents(
         format=layout.BACKUP_FORMAT,
         release=__version__,
         made=timezone.now(),
-        migrations=sorted(applied_migrations(MigrationLoader(connection))),
+        migrations=sorted(loader.graph.nodes),
         tables={name: tables.describe(model) for name, model in models.items()},
     )
     archive.add(layout.CONTENTS, msgspec.json.encode(contents))
     rows, pack = 0, partial(gzip.compress, compresslevel=1, mtime=0)
     for name, table in track(contents.tables.items(), "Copying the database", len(models)):
         parts = enumerate(tables.copy_out(name, table))
-        for batch in batched(parts, min(os.cpu_count() or 1, 8)):
+        for batch in batched(parts, min(usable_cores(), 8)):
             numbers, texts = zip(*batch, strict=True)
             rows += sum(text.count(b"\n") for text in texts)
             for number, packed in zip(numbers, pool.map(pack, texts), strict=True):
