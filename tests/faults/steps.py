@@ -1,0 +1,82 @@
+"""An office's work on a small generated town, from an empty home to a restore."""
+
+import shutil
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+
+from parcelsight.database.schema import using_database
+from parcelsight.failures import plain_failures
+from valuation.core.town.files import TownFiles, write_town
+from valuation.core.town.market import generate_town
+from valuation.models import Run
+from valuation.services.runs import freeze_run, publish_run
+
+PARCELS, READY_MADE_CHIPS = 90, 12
+ENCODER = "dinov2-small:168px:8layers"
+
+
+@dataclass(frozen=True)
+class Step:
+    name: str
+    work: object
+    # It commits batch by batch. Every other step is all or nothing.
+    resumes: bool = False
+    output: Path | None = None
+    in_empty_home: bool = False
+    # Undisturbed work that comes first.
+    prepare: tuple = ()
+
+
+def write_inputs(folder):
+    folder.mkdir()
+    files = write_town(generate_town(PARCELS, 1), folder, 1)
+    sales = pd.read_csv(files.sales, dtype="str")
+    sales.iloc[: len(sales) * 3 // 4].to_csv(folder / "first_sales.csv", index=False)
+    (folder / "chips").mkdir()
+    for photo in sorted(files.photos.iterdir())[:READY_MADE_CHIPS]:
+        shutil.copy(photo, folder / "chips")
+
+
+def steps(inputs, outputs):
+    files, early = TownFiles(inputs), inputs / "early.backup"
+    publish, freeze = (partial(_release, action) for action in (publish_run, freeze_run))
+    first_run = (
+        ["import_data", inputs / "first_sales.csv"],
+        ["train_price", "--model=hedonic"],
+        ["estimate"],
+        publish,
+    )
+
+    def writing(name, command, file, *options):
+        return Step(name, [command, outputs / file, *options], output=outputs / file)
+
+    return [
+        Step("first_command", ["import_data", files.roll], in_empty_home=True),
+        Step("import_data", ["import_data", files.sales], prepare=first_run),
+        Step("import_tiles", ["import_tiles", inputs / "chips"]),
+        Step("revalue", ["revalue"], resumes=True, prepare=(["backup", early],)),
+        Step("fetch_tiles", ["fetch_tiles", files.orthophoto, "--metres=45"], resumes=True),
+        Step("import_photos", ["import_photos", files.photos, "--manifest", files.manifest]),
+        Step("extract_features", ["extract_features", "--encoder", ENCODER], resumes=True),
+        Step("train_condition", ["train_condition", "--method=linear"]),
+        Step("train_price", ["train_price", "--model=hedonic"]),
+        Step("train_discount", ["train_discount"]),
+        Step("estimate", ["estimate"]),
+        Step("publish", publish),
+        Step("freeze", freeze),
+        writing("export_csv", "export_estimates", "roll.csv"),
+        writing("export_xlsx", "export_estimates", "roll.xlsx"),
+        writing("export_gpkg", "export_estimates", "roll.gpkg"),
+        writing("backup", "backup", "town.backup", "--overwrite"),
+        Step("restore_over", ["restore", early, "--overwrite"]),
+        Step("restore", ["restore", early, "--overwrite"], in_empty_home=True),
+    ]
+
+
+def _release(action):
+    """As the run's page does it, for the first run of the latest price model."""
+    with plain_failures(), using_database():
+        action(run=Run.objects.order_by("-price_model_id", "pk").first())
