@@ -4,7 +4,7 @@ import hashlib
 import re
 import tempfile
 from collections import Counter
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import geopandas
@@ -117,9 +117,10 @@ def _read_output(path):
         with open_backup(path) as backup:
             inventory = backup.verify()
         return inventory.rows, inventory.files
-    readers = {".csv": pd.read_csv, ".gpkg": geopandas.read_file}
-    frame = readers.get(path.suffix, lambda path: pd.read_excel(path, engine="calamine"))(path)
-    return _sha256(frame.to_csv().encode())
+    # These two formats hold the time at which they were written.
+    readers = {".xlsx": partial(pd.read_excel, engine="calamine"), ".gpkg": geopandas.read_file}
+    read = readers.get(path.suffix)
+    return _sha256(read(path).to_csv().encode() if read else path.read_bytes())
 
 
 def _sha256(data):

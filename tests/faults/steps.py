@@ -15,6 +15,7 @@ from valuation.models import Run
 from valuation.services.runs import freeze_run, publish_run
 
 PARCELS, READY_MADE_CHIPS = 90, 12
+FORMATS = ["csv", "xlsx", "gpkg", "geojson"]
 ENCODER = "dinov2-small:168px:8layers"
 
 
@@ -67,9 +68,7 @@ def steps(inputs, outputs):
         Step("estimate", ["estimate"]),
         Step("publish", publish),
         Step("freeze", freeze),
-        writing("export_csv", "export_estimates", "roll.csv"),
-        writing("export_xlsx", "export_estimates", "roll.xlsx"),
-        writing("export_gpkg", "export_estimates", "roll.gpkg"),
+        *(writing(f"export_{kind}", "export_estimates", f"roll.{kind}") for kind in FORMATS),
         writing("backup", "backup", "town.backup", "--overwrite"),
         Step("restore_over", ["restore", early, "--overwrite"]),
         Step("restore", ["restore", early, "--overwrite"], in_empty_home=True),
