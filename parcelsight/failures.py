@@ -25,6 +25,11 @@ def plain_failures() -> Iterator[None]:
         raise SetupError(
             f"The database failed: {one_line(error)}. Once that is mended, it is safe to try again."
         ) from error
+    except MemoryError as error:
+        raise SetupError(
+            "Memory ran out, and the unfinished step stored nothing. Use a larger machine, or "
+            "import the data in parts."
+        ) from error
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT):
             where = f" at {error.filename}" if error.filename else ""

@@ -13,12 +13,13 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-import psycopg
 from filelock import FileLock
+from psycopg import pq
+from psycopg.conninfo import make_conninfo
 
 from parcelsight.database.binaries import POSTGRES_MAJOR
 from parcelsight.database.programs import LOG, run_program, server_account
-from parcelsight.errors import SetupError, one_line
+from parcelsight.errors import SetupError
 
 NAME = "parcelsight"
 PORT = 5432
@@ -70,7 +71,7 @@ class Cluster:
         """Creates and starts the cluster as needed. Any number of processes may call at once."""
         with self._lock():
             for _ in _attempts():
-                if not (refusal := self._refusal()):
+                if self._is_ready():
                     return
                 with self._claim() as claim:
                     if claim is not None:
@@ -78,7 +79,7 @@ class Cluster:
                         return
                 if self._has_lost_its_socket():
                     run_program(self.data, "pg_ctl", "stop", "--mode=fast", "-t10", check=False)
-        raise SetupError(f"The embedded database does not answer: {refusal}.")
+        raise SetupError(f"The embedded database does not answer. See {self.data / LOG}.")
 
     def stop(self) -> None:
         with self._lock():
@@ -129,12 +130,10 @@ class Cluster:
         except FileNotFoundError:
             return False
 
-    def _refusal(self) -> str | None:
-        try:
-            psycopg.connect(host=str(self.sockets), port=PORT, user=NAME, dbname=NAME).close()
-        except psycopg.OperationalError as error:
-            return one_line(error)
-        return None
+    def _is_ready(self) -> bool:
+        """It may still refuse a connection, as on a full disk, but waiting would not mend that."""
+        address = make_conninfo(host=str(self.sockets), port=PORT, user=NAME, dbname=NAME)
+        return pq.PGconn.ping(address.encode()) == pq.Ping.OK
 
     def _make_private_folder(self, folder: Path) -> None:
         folder.mkdir(mode=0o700)

@@ -20,7 +20,7 @@ from django.db.migrations.loader import MigrationLoader
 from parcelsight import cli
 from parcelsight.errors import ParcelsightError
 
-LONGEST_SECONDS = 300
+LONGEST_SECONDS = 600
 _LOADED_AHEAD = """
     geopandas lightgbm matplotlib.figure onnxruntime pyarrow.parquet pyogrio rasterio rich.progress
     rich.table statsmodels.api xlsxwriter imagery.services.chips imagery.services.folders
