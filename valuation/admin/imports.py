@@ -1,5 +1,6 @@
 """Previews and imports a large file in a job, while the import page shows its progress."""
 
+import json
 from typing import Any
 
 from django.contrib import admin
@@ -39,7 +40,8 @@ class LargeImportAdmin(ImportAdmin):
             context = {"title": "Import a file", "jurisdiction": job.jurisdiction}
             return render(request, "valuation/importing.html", context | progress_of(job))
         form = UploadForm(job.options["form"], user=request.user)
-        return self.show(request, form, job.summary or {"refusal": job.error})
+        outcome = json.loads(job.summary["outcome"]) if job.summary else {"refusal": job.error}
+        return self.show(request, form, outcome)
 
     def carry_out(self, request: HttpRequest, form: UploadForm, dry_run: bool) -> HttpResponse:
         given, user = form.cleaned_data, form.user
@@ -57,4 +59,6 @@ class LargeImportAdmin(ImportAdmin):
 
 def do_import(job: Job) -> Summary:
     form = UploadForm(job.options["form"], user=User.objects.get(pk=job.options["user"]))
-    return import_upload(form, job.options["dry_run"]) if form.is_valid() else {}
+    outcome = import_upload(form, job.options["dry_run"]) if form.is_valid() else {}
+    # As text, since the database would put its parts in another order.
+    return {"outcome": json.dumps(outcome, default=str)}

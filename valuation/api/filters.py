@@ -14,6 +14,8 @@ from parcels.services.search import named_by
 
 # About a metre: coordinates that were rounded still find a parcel that is a point.
 POINT_DEGREES = 1e-5
+# PostGIS rounds the boxes that it compares by less than this.
+ROUNDING_DEGREES = 1e-4
 Parcels = QuerySet[Parcel]
 
 
@@ -125,7 +127,12 @@ class ParcelFilter(django_filters.FilterSet):
         for left, right in [(west, east)] if west <= east else [(west, 180), (-180, east)]:
             box = Polygon.from_bbox((left, south, right, north))
             box.srid = 4326
-            touching |= Q(geometry__intersects=box)
+            touches = Q(geometry__intersects=box)
+            if min(right - left, north - south) > 3 * ROUNDING_DEGREES:
+                # Most parcels of a large box lie well inside it, which is far quicker to see.
+                inner = box.buffer(-ROUNDING_DEGREES).envelope
+                touches = Q(geometry__bboverlaps=box) & (Q(geometry__contained=inner) | touches)
+            touching |= touches
         return parcels.filter(touching)
 
 
