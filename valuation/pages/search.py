@@ -18,7 +18,8 @@ def parcel_search(request: HttpRequest, jurisdiction: Jurisdiction) -> HttpRespo
     text = request.GET.get("q", "").strip()
     if jurisdiction.parcels.filter(account=text).exists():
         return redirect("parcel_page", jurisdiction.slug, text)
-    stretch = Stretch(PAGE_SIZE + 1, *key_before(request, "account") or [])
+    before = key_before(request, "account")
+    stretch = Stretch(PAGE_SIZE + 1, before[0] if before else None)
     keys = first_keys(jurisdiction, jurisdiction.parcels.filter(named_by(text)), stretch)
     parcels = detailed_figures(jurisdiction, current_run(jurisdiction)).filter(pk__in=keys)
     rows = page_of(request, parcels.values(*_SHOWN), "account")

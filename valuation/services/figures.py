@@ -150,7 +150,7 @@ def parcel_figures(*, parcel: Parcel, run: Run | None) -> dict[str, Any]:
 def is_listed(run: Run | None) -> Q:
     """Today's parcels and the run's. Only for a retired one is its estimate looked up."""
     estimate = Estimate.objects.filter(run=run.pk if run else 0, parcel=OuterRef("pk"))
-    return Q(retirement="") | Exists(estimate)
+    return Q(retirement="") | Q(Exists(estimate))
 
 
 def standing_at(run: Run | None, prefix: str = "") -> Q:
