@@ -74,3 +74,9 @@ def test_a_large_file_is_previewed_and_imported_by_jobs(analyst, monkeypatch):
     assert preview.context["form"]["role_id"].value() == "Code"
     assert "is imported" in analyst.post(PAGE, again | {"confirm": ""}, follow=True).text
     assert Parcel.objects.get().account == "007"
+
+
+def test_the_preview_of_a_large_file_creates_no_jurisdiction(admin_client, monkeypatch):
+    monkeypatch.setattr("valuation.admin.imports.QUICK_BYTES", 1)
+    assert send(admin_client, b"id,price\n1,9000\n").context["summary"]["added"] == 1
+    assert not Jurisdiction.objects.exists()

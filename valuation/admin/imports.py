@@ -10,7 +10,7 @@ from django.shortcuts import redirect, render
 
 from parcels.admin.imports import ImportAdmin, import_upload
 from parcels.admin.upload_form import UploadForm
-from parcels.models import Import, Role
+from parcels.models import Import, Jurisdiction, Role
 from parcels.services.access import permitted_jurisdictions
 from parcels.services.jurisdictions import ensure_jurisdiction
 from parcels.services.uploads import kept_upload
@@ -45,7 +45,10 @@ class LargeImportAdmin(ImportAdmin):
 
     def carry_out(self, request: HttpRequest, form: UploadForm, dry_run: bool) -> HttpResponse:
         given, user = form.cleaned_data, form.user
-        if kept_upload(given["kept"], user.pk).stat().st_size <= QUICK_BYTES:
+        is_quick = kept_upload(given["kept"], user.pk).stat().st_size <= QUICK_BYTES
+        # A job belongs to a jurisdiction, and a preview must not create one.
+        is_new = not Jurisdiction.objects.filter(slug=given["jurisdiction"]).exists()
+        if is_quick or (dry_run and is_new):
             return super().carry_out(request, form, dry_run)
         job = Job(
             jurisdiction=ensure_jurisdiction(slug=given["jurisdiction"]),

@@ -26,8 +26,10 @@ _MEDIANS = ("price", "discount", *MEASURES)
 
 def within(parcels: QuerySet[Any], area: Polygon) -> QuerySet[Any]:
     """By their centres, so that neighbouring areas share out the parcels on their border."""
+    # Without `coalesce` the planner expects three parcels, and joins them accordingly.
     has_centre = RawSQL(
-        "ST_Intersects(ST_MakeValid(%s::geometry), ST_Point(longitude, latitude, 4326))",
+        "coalesce(ST_Intersects(ST_MakeValid(%s::geometry), ST_Point(longitude, latitude, 4326)), "
+        "false)",
         [area.hexewkb.decode()],
         BooleanField(),
     )
