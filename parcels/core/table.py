@@ -67,16 +67,14 @@ def make_table(
     names = list(cells)
     columns = side_by_side(_tidy, (cells.pop(name) for name in names))
     cells = pd.DataFrame(dict(zip(names, columns, strict=True)), index=cells.index)
-    kept, refused = cells.notna().any(axis="columns"), _overlong_rows(cells)
-    geometry = None if shapes is None else pd.Series(shapes, index=cells.index, dtype=object)
-    if geometry is None:
-        refused |= find_asides(_only(cells, kept & ~cells.index.isin(refused))).to_dict()
+    refused = _overlong_rows(cells)
+    filled, fits = cells.notna().any(axis="columns"), ~cells.index.isin(refused)
+    if shapes is None:
+        refused |= find_asides(_only(cells, filled & fits)).to_dict()
+        table = Table(_only(cells, filled & ~cells.index.isin(refused)), **rest)
     else:
-        kept |= geometry.notna()
-    kept &= ~cells.index.isin(refused)
-    if geometry is None:
-        table = Table(_only(cells, kept), **rest)
-    else:
+        geometry = pd.Series(shapes, index=cells.index, dtype=object)
+        kept = (filled | geometry.notna()) & fits
         table = Table(_only(cells, kept), geometry[kept] if geometry.notna().any() else None, crs)
     table.malformed |= {row: (reason, "") for row, reason in refused.items()}
     return table

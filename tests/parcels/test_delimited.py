@@ -53,6 +53,12 @@ def test_encodings_need_no_option(write, encoding):
     )
 
 
+@pytest.mark.parametrize(("encoding", "message"), [("ascii", "cannot be read"), ("x", "unknown")])
+def test_a_wrong_encoding_is_named(encoding, message):
+    with pytest.raises(InputError, match=message):
+        parse_delimited(CLEAN.encode(), "a.csv", encoding)
+
+
 def test_rows_keep_the_numbers_that_a_spreadsheet_shows(write):
     table = read(write("Title\n\nid,a,b\n1,2,3\n\n4,5\n7,8,9,10\n5,6,7\n"))
     assert table.cells.index.tolist() == [4, 8]

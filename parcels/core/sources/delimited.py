@@ -34,8 +34,8 @@ def parse_delimited(data: bytes, name: str, encoding: str | None = None) -> Tabl
         with _open_text(data, encoding) as text:
             del data
             fitter = _read_rows(text, name)
-    except (LookupError, UnicodeError) as error:
-        raise InputError(f"{name} cannot be read with --encoding {encoding}: {error}.") from error
+    except UnicodeError as error:
+        raise InputError(f"{name} cannot be read with --encoding {encoding}.") from error
     malformed, cut_length = fitter.settle()
     if cut_length and not is_ended:
         raise InputError(
@@ -51,8 +51,11 @@ def parse_delimited(data: bytes, name: str, encoding: str | None = None) -> Tabl
 
 def _open_text(data: bytes, stated: str | None) -> io.TextIOWrapper:
     """Decodes as it is read, since a county's roll is large as one string."""
-    errors = "strict" if stated else "replace"
-    return io.TextIOWrapper(io.BytesIO(data), stated or likely_encoding(data), errors, newline="")
+    encoding, errors = (stated, "strict") if stated else (likely_encoding(data), "replace")
+    try:
+        return io.TextIOWrapper(io.BytesIO(data), encoding, errors, newline="")
+    except LookupError as error:
+        raise InputError(f"--encoding {encoding} is unknown. Write it as cp1250.") from error
 
 
 def _read_rows(text: io.TextIOWrapper, name: str) -> RowFitter:

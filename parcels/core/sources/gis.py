@@ -67,10 +67,8 @@ def read_features(source: str | Path | bytes, **options: str | None) -> Table:
         warnings.catch_warnings(action="ignore"),
         pyogrio.open_arrow(source, use_pyarrow=True, **options) as (meta, reader),
     ):
-        has_shapes, name = (
-            meta["geometry_type"] is not None,
-            meta["geometry_name"] or "wkb_geometry",
-        )
+        has_shapes = meta["geometry_type"] is not None
+        name = meta["geometry_name"] or "wkb_geometry"
         schema = reader.schema
         schema = schema.remove(schema.get_field_index(name)) if has_shapes else schema
         for batch in reader:
