@@ -4,7 +4,9 @@ import json
 import re
 import resource
 import sys
+from functools import partial
 from pathlib import Path
+from unittest.mock import patch
 
 import django
 
@@ -24,6 +26,8 @@ def answers(folder):
     from parcelsight.errors import InputError
     from tests.helpers import client_with, run
     from tests.limits.oversized import ORTHOPHOTOS, PICTURES, TABLES
+    from valuation.admin.imports import do_import
+    from valuation.services.jobs import run_job_here
 
     def by_command(command, name):
         try:
@@ -32,8 +36,10 @@ def answers(folder):
             return str(error)
 
     def by_site(page, field, name):
-        with (folder / name).open("rb") as file:
-            return client.post(page, {"jurisdiction": "capped", field: file}).text
+        # A large upload is a job, which must run here to be under the cap.
+        here = partial(run_job_here, work=do_import)
+        with (folder / name).open("rb") as file, patch("valuation.admin.imports.start_job", here):
+            return client.post(page, {"jurisdiction": "capped", field: file}, follow=True).text
 
     (folder / "town.csv").write_text("id,lon,lat\n1,1,1\n")
     by_command("import_data", "town.csv")

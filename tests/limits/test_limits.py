@@ -48,7 +48,8 @@ def answers(django_db_setup, tmp_path_factory):
 def test_commands_and_the_site_refuse_with_little_memory(answers, name):
     given = [str(answer) for file, answer in answers if file == name]
     assert given
-    assert all(f"over the limit of {FILES[name][1]}." in answer for answer in given), given[0]
+    for answer in given:
+        assert f"over the limit of {FILES[name][1]}." in answer
 
 
 @pytest.mark.django_db
