@@ -21,6 +21,7 @@ from imagery.core.networks.precision import quick_precision
 from imagery.core.weights import RESNET_50
 from parcels.core.roles import CONDITIONS
 from parcelsight.cores import usable_cores
+from parcelsight.parallel import slices
 from parcelsight.progress import stage
 
 MOMENTUM, DECAY, BATCH = 0.9, 5e-4, 32
@@ -91,8 +92,7 @@ def _batches(
     """With a generator, each patch is cropped, scaled, flipped and recoloured at random."""
     draws = [None] * len(patches) if rng is None else rng.random((len(patches), 7))
     with ThreadPoolExecutor(usable_cores()) as pool:
-        for start in range(0, len(patches), BATCH):
-            part = slice(start, start + BATCH)
+        for part in slices(len(patches), BATCH):
             shown = pool.map(_shown, patches[part], [pixels] * BATCH, draws[part])
             yield torch.from_numpy(np.stack(list(shown)))
 

@@ -16,7 +16,7 @@ from imagery.core.pictures import open_rgb
 from imagery.core.regions import cut_square
 from parcels.core.roles import CONDITIONS
 from parcelsight.errors import NotEnoughDataError
-from parcelsight.parallel import side_by_side
+from parcelsight.parallel import side_by_side, slices
 from parcelsight.progress import track
 
 PHOTO_PIXELS, PATCH_PIXELS = 600, 256
@@ -71,8 +71,8 @@ class PatchModel:
         from condition.core.patches.classifier import Classifier
 
         classifier = Classifier(self.weights, self.settings.patch_pixels)
-        for start in range(0, len(pictures), PHOTOS_AT_ONCE):
-            patches = cut_patches(pictures[start : start + PHOTOS_AT_ONCE], read, self.settings)
+        for part in slices(len(pictures), PHOTOS_AT_ONCE):
+            patches = cut_patches(pictures[part], read, self.settings)
             patches["building"] = self.relevance.shows_building(patches["jpeg"].tolist())
             any_building = patches.groupby("picture")["building"].transform("any")
             patches = patches[patches["building"] | ~any_building]
