@@ -1,5 +1,6 @@
 """The production web server."""
 
+import gc
 import socket
 import threading
 import time
@@ -78,6 +79,8 @@ class Server(BaseApplication):
         from parcelsight.wsgi import application
 
         import_module(settings.WARM_UP).import_ahead()
+        # Otherwise each full collection stops a worker to walk all the libraries, and copies them.
+        gc.freeze()
         # Forked workers must not share the parent's database connection.
         connections.close_all()
         return application
