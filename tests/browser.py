@@ -37,7 +37,7 @@ def watched_page(origin):
             lambda sent: sent.url.startswith((origin, "blob:", "data:")) or faults.append(sent.url),
         )
         yield page
-        assert faults == []
+        assert not faults, faults
 
 
 def log_in(page, url, username, password):
