@@ -5,10 +5,11 @@ import hashlib
 import os
 import pwd
 import shutil
+import signal
 import socket
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -70,8 +71,9 @@ class Cluster:
     def start(self) -> None:
         """Creates and starts the cluster as needed. Any number of processes may call at once."""
         with self._lock():
+            self._end_orphan()
             for _ in _attempts():
-                if self._is_ready():
+                if self.data.exists() and self._is_ready():
                     return
                 with self._claim() as claim:
                     if claim is not None:
@@ -129,6 +131,13 @@ class Cluster:
             return "ready" in self._process_file.read_text().split() and not self._socket.exists()
         except FileNotFoundError:
             return False
+
+    def _end_orphan(self) -> None:
+        """The server of a home that was deleted would keep the socket for up to a minute."""
+        if not self.data.exists() and self._listens():
+            with suppress(FileNotFoundError, ProcessLookupError):
+                server = Path(f"{self._socket}.lock").read_text().split()[0]
+                os.kill(int(server), signal.SIGQUIT)
 
     def _is_ready(self) -> bool:
         """It may still refuse a connection, as on a full disk, but waiting would not mend that."""

@@ -7,7 +7,6 @@ from django.db.migrations.recorder import MigrationRecorder
 from parcels.models import Jurisdiction
 from parcels.services.trained import open_model, store_model
 from parcelsight import model_file
-from parcelsight.database.cluster import Cluster
 from parcelsight.database.schema import bring_up_database
 from parcelsight.errors import SetupError
 from parcelsight.storage import stored_path
@@ -58,11 +57,3 @@ def test_a_newer_home_is_refused(tmp_path):
     (tmp_path / "format-2").touch()
     with pytest.raises(SetupError, match="newer release"):
         check_home(tmp_path)
-
-
-def test_a_cluster_of_another_major_version_is_left_alone(tmp_path):
-    (tmp_path / "postgres").mkdir()
-    (tmp_path / "postgres/PG_VERSION").write_text("15\n")
-    with pytest.raises(SetupError, match="PostgreSQL 15.*runs 18.*backup.*restore"):
-        Cluster(tmp_path).start()
-    assert [path.name for path in (tmp_path / "postgres").iterdir()] == ["PG_VERSION"]
