@@ -33,8 +33,10 @@ def answers(django_db_setup, tmp_path_factory):
         "DATABASE_URL": "postgres://{USER}:{PASSWORD}@{HOST}:{PORT}/{NAME}".format(**database),
         # Arrow's own allocator reserves gigabytes that it never uses.
         "ARROW_DEFAULT_MEMORY_POOL": "system",
+        # Each thread's stack counts against the cap.
+        "OMP_NUM_THREADS": "2",
     }
-    command = [sys.executable, "-m", "tests.limits.capped", folder]
+    command = [sys.executable, "-X", "faulthandler", "-m", "tests.limits.capped", folder]
     done = subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True)
     for name in FILES:
         (folder / name).unlink()

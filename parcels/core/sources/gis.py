@@ -27,6 +27,8 @@ _SIGNATURES = {
 }
 _DEFAULT_LANGUAGES = (b"\x00", b"\x03", b"\x57")
 _HOUSEKEEPING_LAYERS = {"layer_styles", "qgis_projects"}
+# GDAL parses a GeoJSON feature whole. In its own megabytes, this is just enough for one outline.
+pyogrio.set_gdal_config_options({"OGR_GEOJSON_MAX_OBJ_SIZE": "120"})
 
 
 def read_gis(path: Path, options: ReadOptions) -> Table:
