@@ -28,10 +28,10 @@ def side_by_side(work: Callable[[Task], Result], tasks: Iterable[Task]) -> Itera
 
 
 @contextmanager
-def meanwhile(work: Callable[[Task], Result], task: Task) -> Iterator[Future[Result]]:
+def meanwhile(work: Callable[[], Result]) -> Iterator[Future[Result]]:
     """Computes on another core while this thread waits for the database."""
     with ThreadPoolExecutor(1) as pool:
-        yield pool.submit(work, task)
+        yield pool.submit(work)
 
 
 def batched(items: Iterable[Task], size: int) -> Iterator[list[Task]]:

@@ -80,6 +80,9 @@ class Assessment(Description):
     demolished = models.BooleanField(
         db_default=False, help_text="The previous roll year had a building, and this one has none."
     )
+    revision = models.IntegerField(
+        db_default=0, editable=False, help_text="A trigger counts its changes."
+    )
 
     class Meta(Description.Meta):
         constraints = [

@@ -31,8 +31,6 @@ def read_large_frame(queryset: QuerySet[Any], *fields: str, **expressions: Any) 
 def read_large_sql(sql: str, params: Any = None) -> pd.DataFrame:
     """As `read_sql` for numbers, text, dates and bytes. Every other type comes back as text."""
     with connection.cursor() as cursor, connection.wrap_database_errors:
-        # An office's own server may be set to spell these otherwise.
-        cursor.execute("SET DateStyle = ISO; SET extra_float_digits = 3; SET bytea_output = hex")
         cursor.execute(f"SELECT * FROM ({sql}) wanted LIMIT 0", params)
         kinds = {column.name: column.type_code for column in cursor.description}
         with cursor.cursor.copy(f"COPY ({sql}) TO STDOUT (FORMAT csv, HEADER)", params) as copy:

@@ -104,7 +104,7 @@ def test_the_database_keeps_estimates_tied_to_their_parcels():
     draft = Run.objects.values("jurisdiction_id", "valuation_date", "detail_zoom", "map_facts")[0]
     draft, row = Run.objects.create(**draft, parcel_count=1), Estimate.objects.values()[0]
     for keys in ({"run_id": draft.pk, "parcel_id": 0}, {"run_id": 0}):
-        with pytest.raises(IntegrityError, match="needs a run and"), transaction.atomic():
+        with pytest.raises(IntegrityError, match="no such"), transaction.atomic():
             Estimate.objects.create(**row | keys)
     with pytest.raises(IntegrityError, match="never deleted"), transaction.atomic():
         execute("DELETE FROM parcels_parcel WHERE id = %s", [row["parcel_id"]])

@@ -172,7 +172,9 @@ class MapCell(models.Model):
     """A square of the map at one zoom, with its parcels' mean shares and median other figures."""
 
     pk = models.CompositePrimaryKey("run", "zoom", "x", "y")
-    run = models.ForeignKey(Run, models.PROTECT, related_name="cells", db_index=False)
+    run = models.ForeignKey(
+        Run, models.PROTECT, related_name="cells", db_index=False, db_constraint=False
+    )
     zoom = models.SmallIntegerField()
     x = models.IntegerField()
     y = models.IntegerField()

@@ -1,8 +1,8 @@
 """Values a jurisdiction's parcels, some at a time, and makes a run of them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from datetime import date
-from typing import Any
+from functools import partial
 
 import pandas as pd
 from django.db import transaction
@@ -21,12 +21,13 @@ from valuation.core.stakes import stakes
 from valuation.core.totals import account_for
 from valuation.core.what_if import kept_facts
 from valuation.models import Override, Run
+from valuation.models.run import Study
 from valuation.services.appraising import LatestModels
 from valuation.services.figures import standing_at
 from valuation.services.reuse import lasting_sources, recipe_of, survey_parcels, unchanged_estimates
 from valuation.services.run_writing import write_run
 from valuation.services.runs import current_run, default_valuation_date
-from valuation.services.studying import study_prices
+from valuation.services.studying import prepare_study
 
 REMARKED_SHARE = 0.1
 PARCELS_AT_A_TIME = 50_000
@@ -47,10 +48,6 @@ def estimate(
             models = LatestModels(jurisdiction, skipped)
             run = _draft(jurisdiction, models, valuation_date)
             parcels = survey_parcels(models)
-            if parcels.empty:
-                raise NotEnoughDataError(
-                    f"{jurisdiction} has outlines but no accounts. Import its roll."
-                )
             alike = jurisdiction.runs.filter(recipe=run.recipe).order_by("-pk")
             earlier = None if anew else alike.first()
             kept = [unchanged_estimates(earlier, parcels)] if earlier else []
@@ -58,7 +55,7 @@ def estimate(
         valued = list(_value(run, models, parcels.loc[changed, "sources"]))
         rows = pd.concat([_tallied(part) for part in (*kept, *valued)]).reindex(parcels.index)
         kept.clear()
-        with stage("Studying ratios"):
+        with stage("Loading sales"):
             study, sold = _study(run, rows["price"])
         rows = rows.join([parcels, stakes(rows)]).assign(adjusted_sale_price=sold)
         run.parcel_count = len(rows)
@@ -134,8 +131,8 @@ def _notes(
     return notes
 
 
-def _study(run: Run, prices: pd.Series) -> tuple[dict[str, Any], pd.Series]:
-    """What to store of the study, and by parcel its last sale's price at the valuation date."""
+def _study(run: Run, prices: pd.Series) -> tuple[Callable[[], Study], pd.Series]:
+    """What works the study out, and by parcel its last sale's price at the valuation date."""
     repriced = Override.objects.filter(
         standing_at(run), parcel__jurisdiction=run.jurisdiction, price__isnull=False
     )
@@ -143,8 +140,8 @@ def _study(run: Run, prices: pd.Series) -> tuple[dict[str, Any], pd.Series]:
     prices = prices.copy()
     prices.update(given.astype("float64"))
     try:
-        summary, sales = study_prices(run, prices)
+        summarise, sales = prepare_study(run, prices)
     except NotEnoughDataError as error:
-        return {"reason": str(error)}, pd.Series(dtype="float64")
+        return partial(Study, reason=str(error)), pd.Series(dtype="float64")
     last = sales.sort_values("date", na_position="first").groupby("parcel")["sale_price"].last()
-    return {"summary": summary}, last.round().clip(lower=1)
+    return lambda: Study(summary=summarise()), last.round().clip(lower=1)

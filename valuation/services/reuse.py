@@ -10,10 +10,13 @@ from imagery.services.vectors import parcels_awaiting_chips, typical_chips
 from parcels.models import Assessment
 from parcelsight import __version__
 from parcelsight.database.large_reads import read_large_frame, read_large_sql
+from parcelsight.errors import NotEnoughDataError
 from valuation.core.fields import TALLIED
 from valuation.models import Estimate, Run
 from valuation.services.appraising import LatestModels
 from valuation.services.encoder_pairs import PAIR
+
+_CONTENTS = {Assessment: "ROW(id, revision)", Photo: "record", Tile: "record"}
 
 
 def recipe_of(run: Run, models: LatestModels) -> str:
@@ -42,20 +45,24 @@ def survey_parcels(models: LatestModels) -> pd.DataFrame:
     photos = subjects.photos.assign(why=models.appraiser.why_photos_are_ungraded)
     standing = subjects.jurisdiction.parcels.filter(retirement="")
     parcels = read_large_frame(standing, "id", "account", "longitude", "latitude")
+    if parcels.empty:
+        raise NotEnoughDataError(
+            f"{subjects.jurisdiction} has outlines but no accounts. Import its roll."
+        )
     parcels = parcels.set_index(parcels.pop("id").to_numpy("int64")).sort_index()
     hashes = [
         pd.util.hash_pandas_object(each).set_axis(each.index)
         for each in (parcels[["longitude", "latitude"]], photos, subjects.overrides)
     ]
-    for model in (Assessment, Photo, Tile):
+    for model, content in _CONTENTS.items():
+        # The range spares a join. The other parcels in it are left out below.
         found = read_large_sql(
-            "SELECT parcel_id, hashtextextended(record::text, 0) "
-            f"FROM {model._meta.db_table} record "
-            "JOIN parcels_parcel parcel ON parcel.id = parcel_id WHERE jurisdiction_id = %s",
-            [subjects.jurisdiction.pk],
+            f"SELECT parcel_id, hash_record_extended({content}, 1) AS hash "
+            f"FROM {model._meta.db_table} record WHERE parcel_id BETWEEN %s AND %s",
+            [int(parcels.index[0]), int(parcels.index[-1])],
         ).to_numpy("int64")
         hashes.append(pd.Series(found[:, 1], found[:, 0]))
-    # The last place takes those of retired parcels.
+    # The last place takes those of other parcels.
     sums = np.zeros(len(parcels) + 1, "int64")
     for each in hashes:
         np.add.at(sums, parcels.index.get_indexer(each.index), each.to_numpy().view("int64"))

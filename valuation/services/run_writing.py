@@ -1,5 +1,6 @@
 """Stores a run, whole or not at all."""
 
+from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
@@ -28,10 +29,10 @@ def write_run(
     rows: pd.DataFrame,
     valued: list[pd.DataFrame],
     earlier: Run | None,
-    study: dict[str, Any],
+    study: Callable[[], Study],
 ) -> None:
     """`rows` sums up every parcel, by key. Those not in `valued` are copied from `earlier`."""
-    with writing(run.jurisdiction.slug), meanwhile(_map_of, rows) as drawn:
+    with writing(run.jurisdiction.slug), meanwhile(lambda: (*_map_of(rows), study())) as summed:
         run.detail_zoom, run.map_facts = 0, {}
         run.save()
         if earlier:
@@ -40,9 +41,9 @@ def write_run(
         for part in valued:
             whole = part.join(rows[_RELATIVE]).assign(run_id=run.pk, parcel_id=part.index)
             copy_frame(whole, Estimate)
-        Study.objects.create(run=run, **study)
         keep_columns(run=run, estimates=rows.assign(parcel_id=rows.index))
-        run.detail_zoom, run.map_facts, cells = drawn.result()
+        run.detail_zoom, run.map_facts, cells, run.study = summed.result()
+        run.study.save()
         copy_frame(cells.assign(run_id=run.pk), MapCell)
         run.sealed = True
         run.save()

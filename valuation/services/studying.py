@@ -1,5 +1,6 @@
 """Ratio studies of a run."""
 
+from collections.abc import Callable
 from datetime import date
 
 import pandas as pd
@@ -16,6 +17,7 @@ from parcelsight.summary import Summary
 from valuation.core.buildings import is_unbuilt
 from valuation.core.price.model import PriceModel
 from valuation.core.price.window import WINDOW_YEARS
+from valuation.core.ranges import Ranges
 from valuation.core.ratio_study import compare_changes, study
 from valuation.core.ratio_tables import readable_study
 from valuation.models import Run
@@ -28,21 +30,24 @@ GROUPINGS = ("class", "neighborhood", "pictures")
 def study_run(*, run: Run, since: date | None = None) -> tuple[Summary, pd.DataFrame]:
     """With the sales, rolls and overrides of today."""
     figures = parcels_with_figures(run.jurisdiction, run).filter(in_run=True)
-    return study_prices(
-        run, read_large_frame(figures, "id", "price").set_index("id")["price"], since
-    )
+    prices = read_large_frame(figures, "id", "price").set_index("id")["price"]
+    summarise, sales = prepare_study(run, prices, since)
+    return summarise(), sales
 
 
-def study_prices(
+def prepare_study(
     run: Run, prices: pd.Series, since: date | None = None
-) -> tuple[Summary, pd.DataFrame]:
-    """The study, and its sales. No estimate comes from a model that saw the parcel's sales."""
+) -> tuple[Callable[[], Summary], pd.DataFrame]:
+    """What works the study out, with no further query, and its sales.
+
+    No estimate comes from a model that saw the parcel's sales.
+    """
     if run.price_model is None:
         raise NotEnoughDataError("The run has no prices to study.")
     jurisdiction = run.jurisdiction
     valued, trained_on = pd.Timestamp(run.valuation_date), run.price_model.settings["sales"]
     start = pd.Timestamp(since or trained_on["first"] or valued - pd.DateOffset(years=WINDOW_YEARS))
-    parcels = _parcel_values(jurisdiction, prices)
+    parcels = _parcel_values(prices)
     sales = load_valid_sales(jurisdiction, with_attributes=False)
     in_window = (sales["date"] >= start) | (sales["date"].isna() & ("undated" not in trained_on))
     # Sales beyond the index cannot be adjusted for time. They count only when asked for alone.
@@ -65,15 +70,23 @@ def study_prices(
     if priced.empty:
         raise NotEnoughDataError(f"No parcel with a price has a valid sale since {start.date()}.")
 
-    assessed, sold = priced[priced["roll"] > 0], parcels.index.to_series().isin(sales["parcel"])
-    ranges = jurisdiction.ratio_ranges
-    summary = {
+    facts = {
         "jurisdiction": jurisdiction.slug,
         "run": run.pk,
         "valuation_date": run.valuation_date.isoformat(),
         "sales_since": start.date().isoformat() if priced["date"].count() else None,
         "time_adjusted": bool(start <= end and (factors != 1).any()),
         "sales_without_a_price": len(sales) - len(priced),
+    }
+    sold = parcels.index.to_series().isin(sales["parcel"])
+    return lambda: facts | _figures(priced, parcels, sold, jurisdiction.ratio_ranges), priced
+
+
+def _figures(
+    priced: pd.DataFrame, parcels: pd.DataFrame, sold: pd.Series, ranges: Ranges
+) -> Summary:
+    assessed = priced[priced["roll"] > 0]
+    return {
         **study(priced, GROUPINGS, ranges),
         "roll": study(assessed.assign(estimate=assessed["roll"]), GROUPINGS, ranges)
         if len(assessed)
@@ -85,7 +98,6 @@ def study_prices(
             ),
         },
     }
-    return summary, priced
 
 
 def report_study(*, jurisdiction: Jurisdiction, since: date | None = None) -> Summary:
@@ -100,9 +112,11 @@ def report_study(*, jurisdiction: Jurisdiction, since: date | None = None) -> Su
     }
 
 
-def _parcel_values(jurisdiction: Jurisdiction, prices: pd.Series) -> pd.DataFrame:
+def _parcel_values(prices: pd.Series) -> pd.DataFrame:
     """By parcel: its `estimate`, and its last two values on the roll."""
-    valued = Assessment.objects.filter(parcel__jurisdiction=jurisdiction).exclude(total_value=None)
+    # The range spares a join.
+    keys = (int(prices.index.min()), int(prices.index.max()))
+    valued = Assessment.objects.filter(parcel__id__range=keys).exclude(total_value=None)
     rolls = (
         read_large_frame(valued, "parcel", "roll_year", "total_value")
         .sort_values("roll_year", ascending=False, kind="stable")
@@ -124,7 +138,7 @@ def _pictures_of_sold(jurisdiction: Jurisdiction) -> pd.Series:
         f"has_{model.__name__.lower()}": Exists(model.objects.filter(parcel=OuterRef("parcel")))
         for model in (Photo, Tile)
     }
-    listings = SaleListing.objects.filter(parcel__jurisdiction=jurisdiction)
+    listings = SaleListing.objects.filter(sale__jurisdiction=jurisdiction)
     sold = read_large_frame(listings, "parcel", **has).drop_duplicates("parcel").set_index("parcel")
     kinds = {0: "none", 1: "photo", 2: "aerial", 3: "photo and aerial"}
     codes = sold["has_photo"].astype(int) + 2 * sold["has_tile"].astype(int)

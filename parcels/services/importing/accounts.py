@@ -8,7 +8,8 @@ from parcels.core.roles import FACTS
 from parcels.models import Assessment, Jurisdiction, Parcel
 from parcels.services.importing.descriptions import FILL_BLANKS, REPLACE, stored_description
 from parcels.services.importing.outcome import UNCHANGED, outcomes
-from parcelsight.database.frames import copy_frame, execute, new_keys, update_rows
+from parcelsight.database.frames import copy_frame, execute, new_keys, read_frame, update_rows
+from parcelsight.database.keys import key_list
 from parcelsight.database.large_reads import read_large_frame
 from parcelsight.parallel import slices
 
@@ -21,11 +22,16 @@ _KEEPS_PLACE = (
 )
 
 
-def stored_assessments(jurisdiction: Jurisdiction) -> pd.DataFrame:
-    """Which assessments exist, each parcel's latest last."""
-    assessments = Assessment.objects.filter(parcel__jurisdiction=jurisdiction)
+def stored_assessments(keys: pd.Series) -> pd.DataFrame:
+    """Which assessments these parcels have, each one's latest last."""
+    assessments = Assessment.objects.filter(parcel__in=key_list(keys.tolist()))
     frame = read_large_frame(assessments, "id", "parcel_id", "roll_year", "from_sale", "sold")
     return frame.sort_values("roll_year", na_position="first")
+
+
+def stored_years(jurisdiction: Jurisdiction) -> pd.Series:
+    assessments = Assessment.objects.filter(parcel__jurisdiction=jurisdiction)
+    return read_frame(assessments.distinct(), "roll_year")["roll_year"]
 
 
 def store_parcels(

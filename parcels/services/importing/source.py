@@ -10,6 +10,7 @@ from django.db import transaction
 from parcels.core import accounts
 from parcels.core.geometry import is_outline
 from parcels.core.mapping import Mapping
+from parcels.core.membership import is_among
 from parcels.core.recognition import is_map
 from parcels.core.records import Records, read_records
 from parcels.core.scale import parse_scale
@@ -20,7 +21,12 @@ from parcels.services.audit import record
 from parcels.services.frames import parcel_keys, remembered_mappings
 from parcels.services.grades import settle_scale
 from parcels.services.importing import lineage, outlines, report
-from parcels.services.importing.accounts import store_assessments, store_parcels, stored_assessments
+from parcels.services.importing.accounts import (
+    store_assessments,
+    store_parcels,
+    stored_assessments,
+    stored_years,
+)
 from parcels.services.importing.buildings import combine_with_stored
 from parcels.services.importing.sales import judge_listings, store_listings
 from parcels.services.jurisdictions import ensure_jurisdiction, slug_to_import, writing
@@ -116,9 +122,10 @@ def _store_accounts(jurisdiction: Jurisdiction, records: Records) -> tuple[pd.Se
     rows = _sorted_accounts(jurisdiction, records, keys)
     if rows.empty:
         return pd.Series(dtype="int64"), pd.Series(dtype="str")
-    assessed = stored_assessments(jurisdiction)
+    assessed = stored_assessments(keys[is_among(keys.index.to_series(), rows["id"])])
+    earlier_years = stored_years(jurisdiction)
     years = rows.get("roll_year", pd.Series(dtype="float64"))
-    is_new_roll = bool(years.max() > assessed["roll_year"].max())
+    is_new_roll = bool(years.max() > earlier_years.max())
     with first_load(len(rows), Parcel, Assessment):
         rows["parcel"], parcel_outcome = store_parcels(jurisdiction, rows, keys, assessed)
         listings = store_listings(jurisdiction, rows, records.sales, records.mapping, is_new_roll)
@@ -129,7 +136,7 @@ def _store_accounts(jurisdiction: Jurisdiction, records: Records) -> tuple[pd.Se
         drawn = is_outline(rows["geometry"]) & rows["map_keys"].notna()
         outlines.store_outlines(jurisdiction, rows[drawn])
     outlines.join_outlines(jurisdiction)
-    if "roll_year" in rows and pd.concat([years, assessed["roll_year"]]).nunique() > 1:
+    if "roll_year" in rows and pd.concat([years, earlier_years]).nunique() > 1:
         lineage.compare_roll_years(jurisdiction, rows, records.remarks)
     if "parent_id" in rows:
         lineage.link_parents(jurisdiction, rows, records.remarks)
