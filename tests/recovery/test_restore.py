@@ -7,8 +7,8 @@ from django.test import Client
 
 from imagery.models import Picture
 from imagery.services.storing import read_file
-from parcels.models import AuditEntry, Jurisdiction
-from parcelsight.backups import restoring
+from parcels.models import AuditEntry, Jurisdiction, Parcel
+from parcelsight.backups import restoring, tables
 from parcelsight.database import first_load
 from parcelsight.database.frames import execute, read_sql
 from parcelsight.errors import InputError
@@ -107,6 +107,17 @@ def test_an_offices_view_is_never_dropped(restored):
     execute("CREATE VIEW addresses AS SELECT address FROM parcels_parcel")
     with pytest.raises(InputError, match="view addresses depends"):
         run("restore", earlier.BACKUP, "--overwrite")
+
+
+def test_a_table_may_be_cut_into_parts_anywhere(restored, monkeypatch):
+    table = tables.describe(Parcel)
+    (whole,) = tables.copy_out("parcels_parcel", table)
+    monkeypatch.setattr(tables, "PART_BYTES", 99)
+    parts = list(tables.copy_out("parcels_parcel", table))
+    assert (b"".join(parts), max(map(len, parts))) == (whole, 99)
+    execute("CREATE TABLE copied (LIKE parcels_parcel)")
+    tables.copy_in("copied", table, parts)
+    assert list(tables.copy_out("copied", table)) == parts
 
 
 def test_every_migration_can_run_within_a_restore():
