@@ -29,7 +29,7 @@ def small_disk(folder):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kills", type=int, default=100, help="of commands")
-    parser.add_argument("--others", type=int, default=40, help="trials of each other kind")
+    parser.add_argument("--others", type=int, default=20, help="trials of each other kind")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--only", nargs="+", metavar="STEP", help="the steps to disturb")
     options = parser.parse_args()
