@@ -37,7 +37,7 @@ def installed(tmp_path_factory):
     source, target = map(tmp_path_factory.mktemp, ("source", "installed"))
     for name in re.findall("^!(.*)", (ROOT / ".dockerignore").read_text(), re.MULTILINE):
         (shutil.copytree if name in PACKAGES else shutil.copy)(ROOT / name, source / name)
-    offline = ["--no-deps", "--no-index", "--no-build-isolation", "--no-compile"]
+    offline = ["--no-deps", "--no-index", "--no-build-isolation", "--compile"]
     command = [sys.executable, "-m", "pip", "install", "--quiet", *offline, "--target", target]
     subprocess.run([*command, source], check=True)
     return target
