@@ -1,15 +1,14 @@
 """What every answer under /api/ has, whichever view or middleware gave it."""
 
 import json
-from collections.abc import Callable
 
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.middleware.gzip import GZipMiddleware
 from django.middleware.http import ConditionalGetMiddleware
 
 from parcelsight.api.errors import error_body
+from parcelsight.web import Handler
 
-Handler = Callable[[HttpRequest], HttpResponseBase]
 JSON = "application/json"
 _DETAILS = {
     404: "There is no such route. /api/v1/docs/ lists them.",
