@@ -55,9 +55,10 @@ def survey_parcels(models: LatestModels) -> pd.DataFrame:
         for each in (parcels[["longitude", "latitude"]], photos, subjects.overrides)
     ]
     for model, content in _CONTENTS.items():
+        # A record's hash is linear, so without a second one, swapped values would sum the same.
         # The range spares a join. The other parcels in it are left out below.
         found = read_large_sql(
-            f"SELECT parcel_id, hash_record_extended({content}, 1) AS hash "
+            f"SELECT parcel_id, hashtextextended(hash_record_extended({content}, 1)::text, 0) "
             f"FROM {model._meta.db_table} record WHERE parcel_id BETWEEN %s AND %s",
             [int(parcels.index[0]), int(parcels.index[-1])],
         ).to_numpy("int64")
