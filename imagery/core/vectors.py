@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
+from imagery.core.visits import ONE_VISIT
+
 STORED_TYPE = "<f2"
-ONE_VISIT = pd.Timedelta(days=365)
 
 
 @dataclass

@@ -10,7 +10,7 @@ from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 from django.db.models.functions import Coalesce
 
 from condition.services.answers import grade_photo
-from imagery.core.vectors import ONE_VISIT
+from imagery.core.visits import ONE_VISIT
 from parcels.models import AuditEntry, Parcel, Topic
 from parcels.services.audit import entry
 from parcelsight.database.keys import key_list
