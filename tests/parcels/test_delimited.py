@@ -73,7 +73,7 @@ def test_rows_keep_the_numbers_that_a_spreadsheet_shows(write):
     [
         (CLEAN + "009,Elm", "a.csv", "cut off: it ends in the middle of row 4"),
         (CLEAN + '009,"Elm', "a.csv", "row 4 is never closed"),
-        (gzip.compress(CLEAN.encode())[:-12], "a.csv.gz", "cut off"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-12], "a.csv.gz", "cut off"),
         ("", "a.csv", "is empty"),
         ("id,price\n", "a.csv", "has no rows"),
         ("1,2,3\n4,5,6\n", "a.csv", "no header row"),
