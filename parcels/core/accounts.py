@@ -10,7 +10,7 @@ from parcels.core.text import as_text, match_ids, unpunctuated
 
 _SUMMED = ["living_area", "replacement_cost"]
 # Rolls give these on the first building, on every one, or split among them.
-_SUMMED_UNLESS_REPEATED = ["lot_area", "land_value", "building_value", "total_value"]
+SUMMED_UNLESS_REPEATED = ["lot_area", "land_value", "building_value", "total_value"]
 
 
 def description_columns(rows: pd.DataFrame) -> list[str]:
@@ -90,7 +90,7 @@ def combine_buildings(rows: pd.DataFrame) -> pd.DataFrame:
     main = buildings.drop_duplicates(keys)[[*keys, *description_columns(rows)]].copy()
     for name in buildings.columns.intersection(_SUMMED):
         main[name] = accounts[name].transform("sum", min_count=1)
-    for name in buildings.columns.intersection(_SUMMED_UNLESS_REPEATED):
+    for name in buildings.columns.intersection(SUMMED_UNLESS_REPEATED):
         amounts = buildings[name].replace(0, np.nan).groupby(accounts.ngroup())
         whole = amounts.transform("max").where(
             amounts.transform("nunique") <= 1, amounts.transform("sum")

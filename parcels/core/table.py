@@ -36,6 +36,8 @@ class Table:
     # Text files have one decimal mark throughout: this one, unless their cells show another.
     usual_decimal_mark: str | None = "."
     is_text: bool = False
+    # The plain number behind each text that a workbook's format made.
+    numbers_shown: dict[str, str] = field(default_factory=dict)
 
     def find_column(self, name: str) -> str | None:
         """The column that a name means, whatever its case and punctuation."""

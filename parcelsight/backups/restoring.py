@@ -8,7 +8,14 @@ from concurrent.futures import ThreadPoolExecutor
 from django.apps import apps
 from django.conf import settings
 from django.core.files import File
-from django.db import DataError, IntegrityError, InternalError, connection, transaction
+from django.db import (
+    DataError,
+    IntegrityError,
+    InternalError,
+    NotSupportedError,
+    connection,
+    transaction,
+)
 from django.db.migrations import RunSQL
 from django.db.migrations.loader import MigrationLoader
 
@@ -93,7 +100,13 @@ def _load(backup: Backup, inventory: Inventory, loader: MigrationLoader) -> None
     # The guards of runs and of the audit trail are off for this transaction alone.
     for name in models:
         execute(f'ALTER TABLE "{name}" DISABLE TRIGGER USER')
-    execute(f"TRUNCATE {column_list(list(models))}")
+    try:
+        execute(f"TRUNCATE {column_list(list(models))}")
+    except NotSupportedError as error:
+        raise InputError(
+            f"Another program's table refers to Parcelsight's: {one_line(error)}. Drop that "
+            "foreign key first. Nothing was restored."
+        ) from error
     with first_load(inventory.rows, *models.values()):
         kept = backup.contents.tables
         for name, table in track(kept.items(), "Restoring the database", len(kept)):

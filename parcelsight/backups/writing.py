@@ -59,6 +59,12 @@ def write_backup(path: Path, stored_files: Iterable[str], overwrite: bool) -> Wr
                         chunks = iter(partial(opened.read, CHUNK_BYTES), b"")
                         archive.add_chunks(f"{section}/{name}", opened.size, chunks)
                     written.files += 1
+        if written.missing and path.exists():
+            raise InputError(
+                f"{path} was kept, since {len(written.missing):,} files are missing from the "
+                f"storage, such as {written.missing[0]}. Check PARCELSIGHT_HOME and "
+                "PARCELSIGHT_STORAGE, or choose another name."
+            )
         archive.finish()
     return written
 

@@ -27,6 +27,11 @@ _TIED_TO_ROWS = ("exports", "jobs", "results")
 
 
 def back_up(*, path: Path, overwrite: bool = False) -> Summary:
+    if not holds_data():
+        raise InputError(
+            f"The installation in {settings.HOME} holds nothing to back up. Check "
+            "PARCELSIGHT_HOME and DATABASE_URL."
+        )
     written = write_backup(path, _needed_files(), overwrite)
     if written.missing:
         raise SetupError(
@@ -45,6 +50,8 @@ def back_up(*, path: Path, overwrite: bool = False) -> Summary:
 
 def restore(*, path: Path, overwrite: bool = False, slug: str | None = None) -> Summary:
     """The caller keeps other commands and jobs waiting."""
+    if any(path.resolve().is_relative_to(settings.HOME / each) for each in _TIED_TO_ROWS):
+        raise InputError(f"{path} lies in a folder that a restore empties. Move it first.")
     with open_backup(path) as backup:
         if replaces := holds_data():
             _check_may_replace(overwrite, slug)

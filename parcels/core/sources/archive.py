@@ -77,7 +77,8 @@ def _is_part(name: PurePosixPath, dataset: PurePosixPath) -> bool:
         return name.parent == dataset and name.name != ".."
     if dataset.suffix.lower() in (".shp", ".dbf"):
         return (name.parent, name.stem) == (dataset.parent, dataset.stem)
-    return name == dataset
+    # A GeoPackage that was open keeps its latest changes beside it.
+    return str(name) in (str(dataset), f"{dataset}-wal")
 
 
 def _is_geodatabase(name: PurePosixPath) -> bool:

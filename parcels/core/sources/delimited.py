@@ -1,5 +1,6 @@
 """CSV and TSV files, plain or gzipped."""
 
+import codecs
 import csv
 import io
 from collections.abc import Iterable, Iterator
@@ -51,6 +52,8 @@ def parse_delimited(data: bytes, name: str, encoding: str | None = None) -> Tabl
 
 def _open_text(data: bytes, stated: str | None) -> io.TextIOWrapper:
     """Decodes as it is read, since a county's roll is large as one string."""
+    # The mark may stand before text that is not UTF-8, as when files have been joined.
+    data = data.removeprefix(codecs.BOM_UTF8)
     encoding, errors = (stated, "strict") if stated else (likely_encoding(data), "replace")
     try:
         return io.TextIOWrapper(io.BytesIO(data), encoding, errors, newline="")

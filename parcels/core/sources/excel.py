@@ -28,15 +28,14 @@ def read_excel(path: Path, options: ReadOptions) -> Table:
     limits.SHEET_CELLS.check(height * width, path.name)
     limits.check_unpacked_table(height * width * CELL_BYTES, packed_bytes, path.name)
     rows = sheet.to_python(skip_empty_area=False)
-    if is_zip:
-        restore_zeros(path, sheet.name, rows)
+    numbers_shown = restore_zeros(path, sheet.name, rows) if is_zip else {}
     first_rows = [[_text(cell) for cell in row] for row in rows[:SEARCH_ROWS]]
     position = require_header(first_rows, path.name)
     header = first_rows[position]
     numbers = range(position + 2, len(rows) + 1)
     cells = pd.DataFrame(rows[position + 1 :], numbers, range(len(header)), dtype=object)
     typed = pd.DataFrame({place: _typed(column) for place, column in cells.items()})
-    return make_table(typed.set_axis(header, axis="columns"))
+    return make_table(typed.set_axis(header, axis="columns"), numbers_shown=numbers_shown)
 
 
 def _check_parts(path: Path, packed_bytes: int) -> None:

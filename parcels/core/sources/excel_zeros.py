@@ -12,20 +12,23 @@ from parcels.core import limits
 _ZEROS = re.compile(r'0(?:[- /]|\\[-. /]|"[-. /]"|0)*0')
 
 
-def restore_zeros(path: Path, sheet: str, rows: list[list]) -> None:
-    """Puts the text that Excel shows in place of each such number."""
+def restore_zeros(path: Path, sheet: str, rows: list[list]) -> dict[str, str]:
+    """Puts the text that Excel shows in place of each such number. Returns the numbers by it."""
     with zipfile.ZipFile(path) as book:
         try:
             formats = _zero_formats(book)
             cells = list(_styled_cells(book, _sheet_file(book, sheet), formats)) if formats else []
         except (KeyError, ElementTree.ParseError):
             # Styles are optional.
-            return
+            return {}
+    numbers = {}
     for row, column, code in cells:
         is_inside = 0 <= row < len(rows) and column < len(rows[row])
         cell = rows[row][column] if is_inside else None
         if isinstance(cell, int | float) and cell >= 0 and float(cell).is_integer():
-            rows[row][column] = _shown(int(cell), code)
+            rows[row][column] = shown = _shown(int(cell), code)
+            numbers[shown] = str(int(cell))
+    return numbers
 
 
 def _zero_formats(book: zipfile.ZipFile) -> dict[bytes, str]:

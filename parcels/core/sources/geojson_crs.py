@@ -11,7 +11,7 @@ LONGEST_CRS_BYTES = 2**16
 # The name in any spelling that GDAL takes, unless a plain value follows it, or it is one.
 _CRS_MEMBER = re.compile(
     rb"""(?i)["'](?:c|\\u00[46]3)(?:r|\\u00[57]2)(?:s|\\u00[57]3)"""
-    rb"""(?:\\u0000|["'](?!\s*(?:[,}\]]|:\s*[\w"-])))\s*:?\s*"""
+    rb"""(?:\\u0000|["'](?!\s*(?:[,}\]\w"]|:\s*[\w"-])))\s*:?\s*"""
 )
 
 

@@ -2,10 +2,11 @@
 
 import pandas as pd
 
-from parcels.core.accounts import combine_buildings, description_columns
+from parcels.core.accounts import SUMMED_UNLESS_REPEATED, combine_buildings, description_columns
 from parcels.core.json_rows import decode_rows
 from parcels.core.lineage import WHOLE_ROLL_SHARE
 from parcels.core.roles import ATTRIBUTE, FACTS, NUMBER_FACTS
+from parcels.core.text import loose_key
 from parcels.models import Jurisdiction
 from parcelsight.database.frames import read_sql
 
@@ -40,9 +41,13 @@ def combine_with_stored(
     keys = ["id", "roll_year"] if "roll_year" in rows else ["id"]
     stored = stored.astype({"roll_year": "float64"}) if "roll_year" in rows else latest
     stored = stored[_are_among(stored, rows, keys)]
+    # A row without a number cannot say which building it is, so it speaks for the account.
+    unnumbered = rows["building"].isna() & ~_are_among(rows, stored, [*keys, "building"])
+    stored = stored[~_are_among(stored, rows[unnumbered], keys)]
     if stored.empty:
         return combined
     given = rows[_are_among(rows, stored, keys)].drop(columns="sold")
+    given, stored = (each.assign(building=loose_key(each["building"])) for each in (given, stored))
     whole = combine_buildings(_all_buildings(given, stored, keys)).loc[given.index]
     for name in [*description_columns(combined), "buildings"]:
         if name in whole:
@@ -56,8 +61,16 @@ def _all_buildings(given: pd.DataFrame, stored: pd.DataFrame, keys: list[str]) -
     """The file's rows, with the stored facts that it has no column for, and then the others."""
     each = [*keys, "building"]
     lacking = [name for name in FACTS if name not in given]
-    filled = given.merge(stored[[*each, *lacking]], on=each, how="left").set_axis(given.index)
+    known = stored[[*each, *lacking]].drop_duplicates(each)
+    filled = given.merge(known, on=each, how="left").set_axis(given.index)
     others = stored[~_are_among(stored, given, each)]
+    for name in given.columns.intersection(SUMMED_UNLESS_REPEATED):
+        # An amount that stands on every building is the account's, so a new one replaces them all.
+        amounts = stored[name].where(stored[name] > 0).groupby([stored[key] for key in keys])
+        is_shared = (amounts.transform("nunique") == 1) & (amounts.transform("count") > 1)
+        stated = given.loc[given[name] > 0, [*keys, name]].drop_duplicates(keys)
+        new = others[keys].merge(stated, how="left")[name].set_axis(others.index)
+        others[name] = new.where(is_shared).fillna(others[name])
     attributes = decode_rows(others["attributes"]).add_prefix(ATTRIBUTE)
     others = others[[*each, *FACTS]].join(attributes.filter(given.columns))
     return pd.concat([filled, others.set_axis(range(-len(others), 0))])

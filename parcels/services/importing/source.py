@@ -15,7 +15,7 @@ from parcels.core.recognition import is_map
 from parcels.core.records import Records, read_records
 from parcels.core.scale import parse_scale
 from parcels.core.sources import read_source, source_name
-from parcels.core.table import ReadOptions
+from parcels.core.table import ReadOptions, Table
 from parcels.models import Assessment, Jurisdiction, Outline, Parcel, Sale, SaleListing, Topic
 from parcels.services.audit import record
 from parcels.services.frames import parcel_keys, remembered_mappings
@@ -74,6 +74,7 @@ def import_source(
         if is_map(table, records.mapping.columns, options.mapping.columns):
             outcome, sale_reasons = _store_map(jurisdiction, records), pd.Series(dtype="str")
         else:
+            _keep_stored_numbers(jurisdiction, table, records)
             outcome, sale_reasons = _store_accounts(jurisdiction, records)
         remarks = report.report_rows(slug, table, records, sale_reasons)
         if outcome.empty:
@@ -103,6 +104,18 @@ def import_source(
     if options.list_columns:
         summary["columns"] = list(table.cells.columns)
     return summary
+
+
+def _keep_stored_numbers(jurisdiction: Jurisdiction, table: Table, records: Records) -> None:
+    """An id that a workbook shows as 012-34 may already be stored as its number, 1234."""
+    if table.numbers_shown and "id" in records.rows:
+        ids, stored = (
+            records.rows["id"],
+            set(jurisdiction.parcels.values_list("account", flat=True)),
+        )
+        numbers = table.numbers_shown.items()
+        meant = {text: n for text, n in numbers if n in stored and text not in stored}
+        records.rows["id"] = ids.map(meant).astype("str").fillna(ids)
 
 
 def _store_map(jurisdiction: Jurisdiction, records: Records) -> pd.Series:
