@@ -19,6 +19,7 @@ from valuation.models import Job
 from valuation.pages.jobs import progress_of
 from valuation.pages.lookups import is_key
 from valuation.services.jobs import settled, start_job
+from valuation.services.remembering import is_large
 
 QUICK_BYTES = 2_000_000
 
@@ -45,10 +46,10 @@ class LargeImportAdmin(ImportAdmin):
 
     def carry_out(self, request: HttpRequest, form: UploadForm, dry_run: bool) -> HttpResponse:
         given, user = form.cleaned_data, form.user
-        is_quick = kept_upload(given["kept"], user.pk).stat().st_size <= QUICK_BYTES
+        stored = Jurisdiction.objects.filter(slug=given["jurisdiction"]).first()
+        is_small = kept_upload(given["kept"], user.pk).stat().st_size <= QUICK_BYTES
         # A job belongs to a jurisdiction, and a preview must not create one.
-        is_new = not Jurisdiction.objects.filter(slug=given["jurisdiction"]).exists()
-        if is_quick or (dry_run and is_new):
+        if (is_small and not (stored and is_large(stored))) or (dry_run and stored is None):
             return super().carry_out(request, form, dry_run)
         job = Job(
             jurisdiction=ensure_jurisdiction(slug=given["jurisdiction"]),

@@ -56,9 +56,9 @@ def column_of(run: Run, name: str) -> Column:
 def _load(run: Run, created: datetime, name: str) -> Column:
     """`created` tells apart runs of one key, as after a restore."""
     if not RunColumn.objects.filter(run=run).exists():
-        from parcelsight.database.frames import read_frame
+        from parcelsight.database.large_reads import read_large_frame
 
-        stored = read_frame(Estimate.objects.filter(run=run), *SOURCE_FIELDS)
+        stored = read_large_frame(Estimate.objects.filter(run=run), *SOURCE_FIELDS)
         keep_columns(run=run, estimates=stored)
     with _binary_cursor() as cursor:
         content, dtype, labels = cursor.execute(_READ, [run.pk, name]).fetchone()

@@ -147,7 +147,7 @@ def _is_alive(job: Job) -> bool:
 
 @transaction.atomic
 def _fail(job: Job, error: str, user: Any = None) -> None:
-    if _end(job, state=Job.State.FAILED, error=error):
+    if _end(job, state=Job.State.FAILED, error=error) and not job.options.get("dry_run"):
         audit(job, f"{job} did not finish. {error}", user)
 
 

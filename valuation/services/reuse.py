@@ -4,19 +4,25 @@ import hashlib
 
 import numpy as np
 import pandas as pd
+from django.db.models import Model
 
 from imagery.models import Kind, Photo, Tile
 from imagery.services.vectors import parcels_awaiting_chips, typical_chips
 from parcels.models import Assessment
 from parcelsight import __version__
-from parcelsight.database.large_reads import read_large_frame, read_large_sql
+from parcelsight.database.frames import read_sql
+from parcelsight.database.large_reads import read_large_frame
 from parcelsight.errors import NotEnoughDataError
 from valuation.core.fields import TALLIED
 from valuation.models import Estimate, Run
 from valuation.services.appraising import LatestModels
 from valuation.services.encoder_pairs import PAIR
 
-_CONTENTS = {Assessment: "ROW(id, revision)", Photo: "record", Tile: "record"}
+_CONTENTS: dict[type[Model], str] = {
+    Assessment: "ROW(id, revision)",
+    Photo: "record",
+    Tile: "record",
+}
 
 
 def recipe_of(run: Run, models: LatestModels) -> str:
@@ -54,20 +60,26 @@ def survey_parcels(models: LatestModels) -> pd.DataFrame:
         pd.util.hash_pandas_object(each).set_axis(each.index)
         for each in (parcels[["longitude", "latitude"]], photos, subjects.overrides)
     ]
-    for model, content in _CONTENTS.items():
-        # A record's hash is linear, so without a second one, swapped values would sum the same.
-        # The range spares a join. The other parcels in it are left out below.
-        found = read_large_sql(
-            f"SELECT parcel_id, hashtextextended(hash_record_extended({content}, 1)::text, 0) "
-            f"FROM {model._meta.db_table} record WHERE parcel_id BETWEEN %s AND %s",
-            [int(parcels.index[0]), int(parcels.index[-1])],
-        ).to_numpy("int64")
-        hashes.append(pd.Series(found[:, 1], found[:, 0]))
+    hashes += [_hashes(model, parcels.index[0], parcels.index[-1]) for model in _CONTENTS]
     # The last place takes those of other parcels.
     sums = np.zeros(len(parcels) + 1, "int64")
     for each in hashes:
         np.add.at(sums, parcels.index.get_indexer(each.index), each.to_numpy().view("int64"))
     return parcels.rename(columns={"account": "id"}).assign(sources=sums[:-1])
+
+
+def _hashes(model: type[Model], first: int, last: int) -> pd.Series:
+    """Of each record, by its parcel. A range spares a join, and packed rows come much quicker."""
+    # A record's hash is linear, so without a second one, swapped values would sum the same.
+    digest = f"hashtextextended(hash_record_extended({_CONTENTS[model]}, 1)::text, 0)"
+    packed = read_sql(
+        f"SELECT string_agg(int8send(parcel_id) || int8send({digest}), '') AS pairs "
+        f"FROM {model._meta.db_table} record WHERE parcel_id BETWEEN %s AND %s "
+        "GROUP BY parcel_id >> 16",
+        [int(first), int(last)],
+    )
+    keys, hashes = np.frombuffer(b"".join(packed["pairs"]), ">i8").astype("int64").reshape(-1, 2).T
+    return pd.Series(hashes, keys)
 
 
 def unchanged_estimates(earlier: Run, parcels: pd.DataFrame) -> pd.DataFrame:

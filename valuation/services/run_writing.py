@@ -62,7 +62,7 @@ def _copy_estimates(earlier: Run, run: Run, relative: pd.DataFrame, changed: lis
     kept = [
         field.column
         for field in Estimate._meta.concrete_fields
-        if field.column not in (None, "run_id", *_RELATIVE)
+        if field.column and field.column not in ("run_id", *_RELATIVE)
     ]
     given = relative.dropna(how="all")
     columns = column_list(["parcel_id", *_RELATIVE])
