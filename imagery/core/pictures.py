@@ -52,7 +52,7 @@ def inspect_picture(data: bytes) -> PictureFile:
         if min(image.size) < SMALLEST_SIDE:
             raise InputError(f"The picture is under {SMALLEST_SIDE} pixels wide or high.")
         kind = (image.format or "").lower().replace("mpo", "jpeg")
-        if kind != "jpeg":
+        if kind not in ("jpeg", "heif"):
             limits.PICTURE_PIXELS.check(image.width * image.height, "The picture")
         exif = image.getexif()
         camera = read_day(exif), read_standpoint(exif)

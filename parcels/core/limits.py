@@ -54,7 +54,7 @@ PICTURE_EXPANSION = Limit(20, "times its size", _UNPACK)
 
 PICTURE_BYTES = Limit(100 * MB, "bytes", "Save it smaller.")
 PICTURE_PIXELS = Limit(80_000_000, "pixels", "Save it smaller, or as a JPEG.")
-# A JPEG is decoded at a fraction of its size, and phones take 200 million pixels.
+# Phones take 200 million pixels, as JPEG or HEIC.
 JPEG_PIXELS = Limit(210_000_000, "pixels", "Save it smaller.")
 RASTER_BLOCK_BYTES = Limit(512 * MB, "bytes", "Save it with tiles, as a cloud-optimised GeoTIFF.")
 

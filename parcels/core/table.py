@@ -15,6 +15,8 @@ from parcels.core.text import SHAPE_START, clean_text, listing, squash
 from parcelsight.errors import InputError
 from parcelsight.parallel import side_by_side
 
+_JSON_SHAPE_START = r'\{\s*"(?:type|coordinates|rings)"'
+
 
 @dataclass(frozen=True)
 class ReadOptions:
@@ -109,7 +111,7 @@ def _overlong_rows(cells: pd.DataFrame) -> dict[int, str]:
     reasons: dict[int, str] = {}
     for name, column in cells.items():
         if column.dtype == "str" and (is_long := column.str.len() > limits.CELL_LENGTH.most).any():
-            rows = cells.index[is_long & ~column.str.match(SHAPE_START)]
+            rows = cells.index[is_long & ~column.str.match(f"{SHAPE_START}|{_JSON_SHAPE_START}")]
             reasons |= dict.fromkeys(rows, limits.CELL_LENGTH.refusal(f"The cell in {name!r}"))
     return reasons
 

@@ -96,3 +96,8 @@ def test_any_text_survives_any_separator(texts, separator):
         [["id", "note", "area"], *([n, x, 5] for n, x in enumerate(notes))]
     )
     assert parse_delimited(file.getvalue().encode(), "a.csv").cells["note"].tolist() == notes
+
+
+def test_a_byte_order_mark_before_text_that_is_not_utf8(write):
+    table = read(write(b"\xef\xbb\xbf" + CLEAN.encode("cp1252")))
+    assert (table.cells.columns[0], table.cells.to_numpy().tolist()) == ("id", ROWS)

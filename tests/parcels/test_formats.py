@@ -1,7 +1,9 @@
 """Every kind of file gives the same parcels."""
 
 import json
+import sqlite3
 import zipfile
+from contextlib import closing
 
 import geopandas
 import pandas as pd
@@ -143,6 +145,33 @@ def test_a_workbook_keeps_the_zeros_that_it_shows(tmp_path):
     run("import_data", tmp_path / "roll.xlsx")
     assert set(Parcel.objects.values_list("account", flat=True)) == {"00007", "1234567", "001-002"}
     assert set(Assessment.objects.values_list("neighborhood", "lot_area")) == {("03766", 5)}
+
+
+@pytest.mark.parametrize("code", ["000000", r"000\-000"])
+def test_an_id_that_is_stored_as_its_number_stays_one_parcel(write, tmp_path, code):
+    run("import_data", write("PIN,rooms\n1002,4\n"))
+    with xlsxwriter.Workbook(tmp_path / "roll.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row("A1", ["PIN", "rooms"])
+        sheet.write("A2", 1002, book.add_format({"num_format": code}))
+        sheet.write("B2", 4)
+    assert run("import_data", tmp_path / "roll.xlsx")["unchanged"] == 1
+    assert Parcel.objects.get().account == "1002"
+
+
+def test_a_zipped_geopackage_brings_the_edits_that_lie_beside_it(tmp_path, roll):
+    roll.to_file(tmp_path / "roll.gpkg", SPATIAL_INDEX="NO")
+    with closing(sqlite3.connect(tmp_path / "roll.gpkg", isolation_level=None)) as still_open:
+        still_open.executescript("PRAGMA journal_mode = WAL; UPDATE roll SET YR_BUILT = 1999")
+        archive = zipped(tmp_path)
+    run("import_data", archive)
+    assert set(Assessment.objects.values_list("year_built", flat=True)) == {1999}
+
+
+def test_geojson_may_speak_of_a_crs_in_its_text(tmp_path, roll):
+    roll.assign(note="SMITH 'CRS' LLC").to_file(tmp_path / "roll.geojson")
+    run("import_data", tmp_path / "roll.geojson")
+    assert_stored()
 
 
 def test_arcs_become_edges(write, tmp_path):

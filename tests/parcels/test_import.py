@@ -174,6 +174,24 @@ def test_a_file_with_one_of_an_accounts_buildings_keeps_the_others(write, year):
     assert described.get() == (2007, 800, "tin")
 
 
+@pytest.mark.parametrize(
+    ("correction", "expected"),
+    [
+        ("13,01,1000,250000", (2000, 250000)),
+        ("13,1,1100,200000", (2100, 200000)),
+        ("13,,1100,200000", (1100, 200000)),
+        ("13,03,400,200000", (2400, 200000)),
+    ],
+)
+def test_a_corrected_building_is_never_counted_twice(write, correction, expected):
+    header, options = "PID,card,Living Area,Total Value\n", ["--column=building=card"]
+    rows = "13,01,1000,200000\n13,02,1000,200000\n14,01,900,90000\n"
+    run("import_data", write(header + rows), *options)
+    run("import_data", write(header + correction + "\n"), *options)
+    stored = Assessment.objects.values_list("living_area", "total_value")
+    assert stored.get(parcel__account="13") == expected
+
+
 def test_a_file_that_a_spreadsheet_has_saved_again_changes_nothing(write):
     header = "id,roll_year,price,date,inspected\n"
     run("import_data", write(header + "1,2010,9000,2009-12-25,2009-02-01\n"))

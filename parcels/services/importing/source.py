@@ -109,10 +109,7 @@ def import_source(
 def _keep_stored_numbers(jurisdiction: Jurisdiction, table: Table, records: Records) -> None:
     """An id that a workbook shows as 012-34 may already be stored as its number, 1234."""
     if table.numbers_shown and "id" in records.rows:
-        ids, stored = (
-            records.rows["id"],
-            set(jurisdiction.parcels.values_list("account", flat=True)),
-        )
+        ids, stored = records.rows["id"], set(parcel_keys(jurisdiction).index)
         numbers = table.numbers_shown.items()
         meant = {text: n for text, n in numbers if n in stored and text not in stored}
         records.rows["id"] = ids.map(meant).astype("str").fillna(ids)
