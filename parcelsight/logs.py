@@ -5,7 +5,7 @@ import os
 import re
 import time
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from parcelsight.errors import SetupError
 
@@ -53,16 +53,25 @@ class DailyFile(logging.Handler):
 
     def __init__(self, folder: Path) -> None:
         super().__init__()
-        self.folder = folder
+        self.folder, self.day = folder, ""
+        self.file: IO[bytes] | None = None
 
     def emit(self, record: logging.LogRecord) -> None:
-        path = self.folder / time.strftime("%Y-%m-%d.log", time.gmtime(record.created))
+        day = time.strftime("%Y-%m-%d", time.gmtime(record.created))
         try:
-            if not path.exists():
-                self.folder.mkdir(mode=0o700, exist_ok=True)
-                for old in sorted(self.folder.glob("????-??-??.log"))[: 1 - DAYS_KEPT]:
-                    old.unlink(missing_ok=True)
-            with path.open("ab", buffering=0) as file:
-                file.write(f"{self.format(record)}\n".encode(errors="backslashreplace"))
+            # A file without a link has been deleted.
+            if day != self.day or not (self.file and os.fstat(self.file.fileno()).st_nlink):
+                self.file, self.day = self._open(day), day
+            self.file.write(f"{self.format(record)}\n".encode(errors="backslashreplace"))
         except OSError:
             self.handleError(record)
+
+    def _open(self, day: str) -> IO[bytes]:
+        if self.file:
+            self.file.close()
+        self.file = None
+        self.folder.mkdir(mode=0o700, exist_ok=True)
+        file = (self.folder / f"{day}.log").open("ab", buffering=0)
+        for old in sorted(self.folder.glob("????-??-??.log"))[:-DAYS_KEPT]:
+            old.unlink(missing_ok=True)
+        return file

@@ -21,6 +21,7 @@ DEFAULT_PORT = 8000
 MAX_WORKERS = 8
 THREADS_PER_WORKER = 4
 WARM_UP_SECONDS = 10
+REQUESTS_PER_RECONNECTION = 25
 
 
 def listen(port: int, host: str = LOOPBACK) -> socket.socket:
@@ -56,6 +57,12 @@ def _keep_warm(worker: Any) -> None:
         time.sleep(WARM_UP_SECONDS)
 
 
+def _share_clients(worker: Any, request: Any) -> None:
+    """One worker may hold every open connection. Closing some lets the others take them."""
+    if worker.nr % REQUESTS_PER_RECONNECTION == 0:
+        request.force_close()
+
+
 def _start_warming(worker: Any) -> None:
     threading.Thread(target=_keep_warm, args=[worker], daemon=True).start()
 
@@ -73,6 +80,7 @@ class Server(BaseApplication):
         self.cfg.set("loglevel", "warning")
         self.cfg.set("preload_app", True)
         self.cfg.set("control_socket_disable", True)
+        self.cfg.set("pre_request", _share_clients)
         self.cfg.set("post_worker_init", _start_warming)
 
     def load(self) -> Callable[..., Any]:

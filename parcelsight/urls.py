@@ -6,9 +6,10 @@ admin.site.index_title = "Stored records"
 admin.site.enable_nav_sidebar = False
 
 urlpatterns = [
-    path("admin/", admin.site.urls),
+    # First, as it has the busiest routes.
+    path("", include("valuation.urls")),
     path("", include("parcels.urls")),
     path("", include("imagery.urls")),
     path("", include("condition.urls")),
-    path("", include("valuation.urls")),
+    path("admin/", admin.site.urls),
 ]

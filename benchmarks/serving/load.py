@@ -22,11 +22,14 @@ def requests_a_second(
     def send(connection: socket.socket) -> None:
         connection.sendall(f"GET {next(paths)} HTTP/1.1\r\nHost: localhost\r\n{rest}\r\n".encode())
 
+    def connect() -> socket.socket:
+        connection = stack.enter_context(socket.create_connection(("127.0.0.1", server.port)))
+        selector.register(connection, selectors.EVENT_READ, bytearray())
+        return connection
+
     with ExitStack() as stack, selectors.DefaultSelector() as selector:
         for _ in range(CONNECTIONS):
-            connection = stack.enter_context(socket.create_connection(("127.0.0.1", server.port)))
-            selector.register(connection, selectors.EVENT_READ, bytearray())
-            send(connection)
+            send(connect())
         while selector.get_map():
             for key, _ in selector.select():
                 if not (part := key.fileobj.recv(65536)):
@@ -34,11 +37,13 @@ def requests_a_second(
                 key.data.extend(part)
                 if _is_whole(key.data):
                     answered += 1
+                    is_closing = b"Connection: close" in key.data
+                    is_over = time.perf_counter() - started > seconds
                     key.data.clear()
-                    if time.perf_counter() - started < seconds:
-                        send(key.fileobj)
-                    else:
-                        selector.unregister(key.fileobj)
+                    if is_closing or is_over:
+                        selector.unregister(key.fileobj).fileobj.close()
+                    if not is_over:
+                        send(connect() if is_closing else key.fileobj)
     return answered / (time.perf_counter() - started)
 
 

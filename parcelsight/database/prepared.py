@@ -2,13 +2,10 @@
 
 import hashlib
 from typing import Any
-from weakref import WeakKeyDictionary
 
 from django.db import OperationalError, connection
 from django.db.models import Field, QuerySet
 from django.db.models.expressions import RawSQL
-
-_NAMES_BY_SESSION: WeakKeyDictionary[Any, set[str]] = WeakKeyDictionary()
 
 
 class Prepared:
@@ -30,13 +27,18 @@ class Prepared:
             return self._execute(arguments)
 
     def _execute(self, arguments: tuple[Any, ...]) -> Any:
-        with connection.cursor() as cursor:
-            known = _NAMES_BY_SESSION.setdefault(connection.connection, set())
-            if self.name not in known:
+        connection.ensure_connection()
+        # A cursor that is kept need not work out the types of its columns again.
+        cursors = vars(connection.connection).setdefault("prepared_cursors", {})
+        if self.name not in cursors:
+            with connection.cursor() as cursor:
                 cursor.execute(f"PREPARE {self.name} AS {self.sql}")
-                known.add(self.name)
-            cursor.execute(f"EXECUTE {self.name}({', '.join(['%s'] * len(arguments))})", arguments)
-            return cursor.fetchone()
+            call = f"EXECUTE {self.name}({', '.join(['%s'] * len(arguments))})"
+            cursors[self.name] = connection.create_cursor(), call
+        kept, call = cursors[self.name]
+        wrap = connection.make_debug_cursor if connection.queries_logged else connection.make_cursor
+        wrap(kept).execute(call, arguments)
+        return kept.fetchone()
 
 
 def argument(number: int, kind: "Field[Any, Any] | None" = None) -> RawSQL:

@@ -7,6 +7,7 @@ SecurityMiddleware, and excuse the hosts that have no certificate, such as local
 import logging
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import lru_cache
 from ipaddress import IPv4Network, IPv6Network, ip_address, ip_network
 
 from django.conf import settings
@@ -17,6 +18,7 @@ from parcelsight.web import Handler
 
 SCHEME, IS_EXCUSED = "wsgi.url_scheme", "parcelsight.is_excused_from_tls"
 LOOPBACK = [ip_network("127.0.0.0/8"), ip_network("::1")]
+_parsed = lru_cache(1024)(ip_address)
 logger = logging.getLogger(__name__)
 
 
@@ -57,6 +59,8 @@ def plain_again(get_response: Handler) -> Handler:
 
 
 def _needs_tls(request: HttpRequest) -> bool:
+    if not settings.TLS_HOSTS:
+        return False
     name = split_domain_port(request.get_host())[0]
     return validate_host(name, settings.TLS_HOSTS) and name not in settings.PLAIN_HOSTS
 
@@ -74,7 +78,7 @@ def _address(text: str) -> str:
 
 def _is_among(address: str, networks: Sequence[IPv4Network | IPv6Network]) -> bool:
     try:
-        peer = ip_address(address)
+        peer = _parsed(address)
     except ValueError:
         return False
     return any(peer in network for network in networks)
