@@ -6,10 +6,10 @@ admin.site.index_title = "Stored records"
 admin.site.enable_nav_sidebar = False
 
 urlpatterns = [
-    # First, as it has the busiest routes.
+    # The API's routes are the busiest. Imagery's lead, or a parcel's id would swallow "/photos".
+    path("", include("imagery.urls")),
     path("", include("valuation.urls")),
     path("", include("parcels.urls")),
-    path("", include("imagery.urls")),
     path("", include("condition.urls")),
     path("admin/", admin.site.urls),
 ]

@@ -9,7 +9,9 @@ from tests.helpers import run
 pytestmark = pytest.mark.django_db
 
 
-def test_neither_an_empty_nor_an_incomplete_backup_replaces_one(write):
+def test_neither_an_empty_nor_an_incomplete_backup_replaces_one(write, monkeypatch):
+    # A snapshot cannot begin within a test's transaction.
+    monkeypatch.setattr("parcelsight.backups.writing._add_database", lambda *_: 0)
     good = write("The last backup", "roll.backup")
     with pytest.raises(InputError, match="nothing to back up"):
         run("backup", good, "--overwrite")
