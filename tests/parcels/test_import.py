@@ -174,6 +174,29 @@ def test_a_file_with_one_of_an_accounts_buildings_keeps_the_others(write, year):
     assert described.get() == (2007, 800, "tin")
 
 
+@pytest.mark.parametrize("year", ["", "roll_year,"])
+@pytest.mark.parametrize(
+    ("listed", "rejected", "area"),
+    [
+        (["13,2,2020,400"], 1, 1400),
+        (["13,B,2020,400"], 1, 1400),
+        (["13,1,1854,1400", "13,2,2020,400"], 0, 1800),
+        (["13,,2020,400"], 0, 400),
+        (["14,2,1990,900"], 0, 1400),
+        (["15,2,2020,400", "99,2,2020,400"], 0, 1400),
+    ],
+)
+def test_a_second_building_never_takes_the_place_of_the_first(write, year, listed, rejected, area):
+    def table(rows):
+        lines = ["2024," * bool(year) + row for row in rows]
+        return write("\n".join([f"{year}PID,card,Year Built,Living Area", *lines]))
+
+    others = [f"{id},1,1970,700" for id in range(16, 22)]
+    run("import_data", table(["13,1,1854,1400", "14,2,1990,900", "15,1,,0", *others]))
+    assert counts(run("import_data", table([*listed, others[0]])))[3] == rejected
+    assert Assessment.objects.get(parcel__account="13").living_area == area
+
+
 @pytest.mark.parametrize(
     ("correction", "expected"),
     [

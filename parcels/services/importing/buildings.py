@@ -5,6 +5,7 @@ import pandas as pd
 from parcels.core.accounts import SUMMED_UNLESS_REPEATED, combine_buildings, description_columns
 from parcels.core.json_rows import decode_rows
 from parcels.core.lineage import WHOLE_ROLL_SHARE
+from parcels.core.remarks import Remarks
 from parcels.core.roles import ATTRIBUTE, FACTS, NUMBER_FACTS
 from parcels.core.text import loose_key
 from parcels.models import Jurisdiction
@@ -24,10 +25,18 @@ _STORED = f"""
 })
     WHERE jurisdiction_id = %s AND jsonb_typeof(roll.buildings) = 'array'
 """
+# Accounts that are described as one building, whose number is not kept.
+_SINGLE = """
+    SELECT account AS id, roll_year::float8, year_built::float8, living_area, buildings IS NULL
+           AND NOT from_sale AND (living_area > 0 OR year_built IS NOT NULL) IS TRUE AS is_single
+    FROM parcels_assessment JOIN parcels_parcel parcel ON parcel.id = parcel_id
+    WHERE jurisdiction_id = %s AND account = ANY(%s) ORDER BY roll_year NULLS FIRST
+"""
+_NOT_THE_FIRST = r"[2-9]|[1-9]\d|[b-z]"
 
 
 def combine_with_stored(
-    jurisdiction: Jurisdiction, rows: pd.DataFrame, parcels: int
+    jurisdiction: Jurisdiction, rows: pd.DataFrame, parcels: int, remarks: Remarks
 ) -> pd.DataFrame:
     """As `combine_buildings`. Only a whole roll can say that a building is gone."""
     combined = combine_buildings(rows)
@@ -39,6 +48,12 @@ def combine_with_stored(
     if len(rows[["id", "building"]].drop_duplicates()) >= WHOLE_ROLL_SHARE * standing:
         return combined
     keys = ["id", "roll_year"] if "roll_year" in rows else ["id"]
+    if len(unclear := _unclear_additions(jurisdiction, rows, keys)):
+        remarks.reject(
+            "Building " + unclear["building"] + " may add to the account's stored building or "
+            "replace it. List all of its buildings, or leave the number blank to replace it."
+        )
+        rows, combined = rows.drop(index=unclear.index), combined.drop(index=unclear.index)
     stored = stored.astype({"roll_year": "float64"}) if "roll_year" in rows else latest
     stored = stored[_are_among(stored, rows, keys)]
     # A row without a number cannot say which building it is, so it speaks for the account.
@@ -55,6 +70,22 @@ def combine_with_stored(
                 whole[name].reindex(rows.index).where(rows.index.isin(given.index), combined[name])
             )
     return combined
+
+
+def _unclear_additions(
+    jurisdiction: Jurisdiction, rows: pd.DataFrame, keys: list[str]
+) -> pd.DataFrame:
+    """Rows of accounts whose first building the file omits, unless it repeats the stored one."""
+    is_later = loose_key(rows["building"]).str.fullmatch(_NOT_THE_FIRST)
+    later = rows[~_are_among(rows, rows[~is_later], keys)]
+    if later.empty:
+        return later
+    stored = read_sql(_SINGLE, [jurisdiction.pk, later["id"].unique().tolist()])
+    stored = stored.drop_duplicates(keys, keep="last")
+    single = stored[stored["is_single"].astype(bool)]
+    same = [*keys, *later.columns.intersection(["year_built", "living_area"])]
+    repeating = later[_are_among(later, single, same)]
+    return later[_are_among(later, single, keys) & ~_are_among(later, repeating, keys)]
 
 
 def _all_buildings(given: pd.DataFrame, stored: pd.DataFrame, keys: list[str]) -> pd.DataFrame:

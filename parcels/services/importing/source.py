@@ -167,7 +167,7 @@ def _sorted_accounts(jurisdiction: Jurisdiction, records: Records, keys: pd.Seri
     accounts.reject_contradictions(rows, records.remarks)
     if records.mapping.lists_sales:
         return accounts.combine_buildings(_accepted(rows, records))
-    return combine_with_stored(jurisdiction, _accepted(rows, records), parcels=len(keys))
+    return combine_with_stored(jurisdiction, _accepted(rows, records), len(keys), records.remarks)
 
 
 def _accepted(rows: pd.DataFrame, records: Records) -> pd.DataFrame:
