@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from parcels.core.roles import CONDITIONS
 from valuation.core.buildings import is_bare
 from valuation.core.discount.model import DiscountModel, ages_at
 from valuation.core.fields import ESTIMATE_FIELDS
@@ -38,6 +39,12 @@ class Appraiser:
         )
         figures["condition_cost_reason"] = why_no_cost
         return figures[list(ESTIMATE_FIELDS)], inputs
+
+    def wear_of(self, condition: str) -> float:
+        """A parcel set to A is priced as `condition_cost` promised, at an A's usual wear."""
+        if condition == "A" and not isinstance(self.price, str) and self.price.wear_of_a < 1:
+            return self.price.wear_of_a
+        return CONDITIONS.index(condition) + 0.5
 
     def _prices(
         self, parcels: pd.DataFrame, vectors: Vectors

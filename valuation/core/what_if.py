@@ -89,7 +89,7 @@ class Subject:
         facts = self._facts()
         altered = facts | self._checked(changes)
         if altered["condition"] != facts["condition"]:
-            altered["wear"] = altered["given_wear"] = self._wear_of(altered["condition"])
+            altered["wear"] = altered["given_wear"] = self.appraiser.wear_of(altered["condition"])
         before, after = self._appraise([facts, altered])
         if self.kept["discount"] is None and altered["year_built"] == facts["year_built"]:
             # A year that the price model filled in must not yield a discount.
@@ -118,12 +118,6 @@ class Subject:
             facts |= _decode(self._model.schema, self.inputs.matrix[0])
         # Older runs kept nothing but the model's inputs.
         return facts | kept if any(kept.values()) else facts
-
-    def _wear_of(self, condition: str) -> float:
-        """Condition A is the one that the condition cost is reckoned against."""
-        if condition == "A" and self._model and self._model.wear_of_a < 1:
-            return self._model.wear_of_a
-        return CONDITIONS.index(condition) + 0.5
 
     def _checked(self, changes: Mapping[str, Any]) -> dict[str, Any]:
         facts = self.changeable()

@@ -44,11 +44,9 @@ class LatestModels:
         )
 
     def as_standing(self, parcels: pd.DataFrame) -> pd.DataFrame:
-        """An override to A is priced as `condition_cost` promised, at the usual wear of an A."""
-        parcels, model = self.subjects.as_standing(parcels), self.appraiser.price
-        if not isinstance(model, str) and model.wear_of_a < 1:
-            is_mended = (parcels["override"] == "A") & (parcels["recorded_condition"] != "A")
-            parcels.loc[is_mended, ["wear", "given_wear"]] = model.wear_of_a
+        parcels = self.subjects.as_standing(parcels)
+        is_mended = (parcels["override"] == "A") & (parcels["recorded_condition"] != "A")
+        parcels.loc[is_mended, ["wear", "given_wear"]] = self.appraiser.wear_of("A")
         return parcels
 
     def appraise(self, described: pd.DataFrame) -> tuple[pd.DataFrame, Inputs | None]:
