@@ -76,7 +76,7 @@ def test_serve_listens_on_loopback_and_has_no_user_of_its_own(shell):
     with shell.serving("serve") as served:
         address = urlsplit(served["url"])
         assert (address.hostname, "createsuperuser" in served["note"]) == ("127.0.0.1", True)
-        assert urllib3.request("GET", served["url"] + "api/v1/schema/").status == 401
+        assert urllib3.request("GET", served["url"] + "api/v1/schema/", timeout=60).status == 401
         with pytest.raises(ConnectionRefusedError):
             socket.create_connection(("127.0.0.2", address.port))
         assert "--port" in shell.run("serve", "--port", address.port)[2]

@@ -132,7 +132,7 @@ def test_a_token_reads_the_served_api_up_to_one_limit_for_all_workers(
     def ask(served):
         url = urljoin(served["url"], f"/api/v1/jurisdictions/{TOWN}/parcels/000001/estimate/")
         headers = {"Authorization": f"Token {token.strip()}", "Connection": "close"}
-        return urllib3.request("GET", url, headers=headers, retries=False)
+        return urllib3.request("GET", url, headers=headers, retries=False, timeout=60)
 
     with shell.serving("serve") as limited, ThreadPoolExecutor(8) as clients:
         assert ask(demo).json()["price"] == figures["price"].iloc[0]

@@ -186,7 +186,9 @@ def test_the_entry_point_values_and_serves_with_another_database_and_a_bucket(
                 "/static/vendor/maplibre-gl/maplibre-gl-worker.mjs",
                 "/api/v1/jurisdictions/default/parcels/00001/estimate/",
             ):
-                answer = urllib3.request("GET", f"http://{address}{path}", headers=headers)
+                answer = urllib3.request(
+                    "GET", f"http://{address}{path}", headers=headers, timeout=60
+                )
                 assert (answer.status, "Strict-Transport-Security" in answer.headers) == (200, True)
             assert answer.json()["price"] > 0
         finally:
