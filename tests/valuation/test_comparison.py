@@ -21,7 +21,8 @@ def estimates(random, size):
 
 
 @pytest.mark.parametrize("size", [0, 1, 30, 500])
-def test_a_comparison_equals_a_join(size):
+def test_a_comparison_equals_a_join(size, monkeypatch):
+    monkeypatch.setattr("valuation.core.comparison.PARCELS_AT_A_TIME", 100)
     random = np.random.default_rng(size)
     before, after = estimates(random, size), estimates(random, size)
     found = compare_columns(to_columns(before), to_columns(after))

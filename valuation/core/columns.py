@@ -22,6 +22,9 @@ class Column:
     values: np.ndarray
     labels: list[str] = field(default_factory=list)
 
+    def text_at(self, place: int) -> str:
+        return self.labels[self.values[place]]
+
     def is_in(self, texts: Collection[str]) -> np.ndarray:
         return np.array([label in texts for label in self.labels], bool)[self.values]
 

@@ -1,90 +1,106 @@
 """How two runs' columns differ."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
+from parcelsight.parallel import slices
 from parcelsight.summary import Summary
 from valuation.core.columns import Column
 
 BAND_EDGES = [-0.2, -0.1, -0.05, -0.01, 0.01, 0.05, 0.1, 0.2]
 LARGEST_CHANGES = 25
+# Small arrays stay in the processor's cache, and take no fresh memory.
+PARCELS_AT_A_TIME = 30_000
 _SIDES = ("before", "after")
 Columns = Mapping[str, Column]
 
 
 def compare_columns(before: Columns, after: Columns) -> Summary:
     """Totals count the parcels that have a price in both. Classes are those of `after`."""
-    old, new = _in_both(before["parcel_id"].values, after["parcel_id"].values)
-    keys, was, now = (
-        after["parcel_id"].values[new],
-        *(run["price"].values[places] for run, places in ((before, old), (after, new))),
-    )
-    letters, grades = after["condition"].labels, after["condition"].values[new]
-    old_letters, old_grades = before["condition"].labels, before["condition"].values[old]
-    is_regraded = np.not_equal.outer(old_letters, letters)[old_grades, grades]
-    change = now - was
-    is_paired = ~np.isnan(change)
-    paired, repriced = int(is_paired.sum()), np.flatnonzero(np.abs(change) > 0)
-    classes = _by_class(after["property_class"], new, is_paired, was, now)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        shares = now / was - 1
+    old, new = _shared(before, after), _shared(after, before)
+    parts = [
+        _tally(before, after, old[part], new[part])
+        for part in slices(len(new) or 1, PARCELS_AT_A_TIME)
+    ]
+    contenders = np.concatenate([part.pop("largest") for part in parts], axis=1)
+    sums = {name: np.sum([part[name] for part in parts], axis=0) for name in parts[0]}
+    paired = int(sums["parcels"].sum())
+    classes = [
+        {
+            "class": after["property_class"].labels[code],
+            "parcels": int(sums["parcels"][code]),
+            **_change(*(int(sums[side][code]) for side in _SIDES)),
+        }
+        for code in np.flatnonzero(sums["parcels"])
+    ]
     return {
         "whole": {
             "parcels": paired,
-            **_change(*(sum(row[side] for row in classes) if paired else None for side in _SIDES)),
-            "repriced": len(repriced),
-            "regraded": int(is_regraded.sum()),
+            **_change(*(int(sums[side].sum()) if paired else None for side in _SIDES)),
+            "repriced": int(sums["repriced"]),
+            "regraded": int(sums["regraded"]),
             "gained_price": _priced(after) - paired,
             "lost_price": _priced(before) - paired,
-            "added": len(after["price"].values) - len(keys),
-            "dropped": len(before["price"].values) - len(keys),
+            "added": len(after["price"].values) - len(new),
+            "dropped": len(before["price"].values) - len(old),
         },
         "classes": sorted(classes, key=lambda row: (-row["parcels"], row["class"])),
-        "bands": _bands(shares[np.isfinite(shares)]),
+        "bands": sums["bands"].tolist(),
         "largest": [
             {
-                "parcel_id": int(keys[place]),
-                "condition_before": old_letters[old_grades[place]],
-                "condition_after": letters[grades[place]],
-                **_change(int(was[place]), int(now[place])),
+                "parcel_id": int(after["parcel_id"].values[now]),
+                "condition_before": before["condition"].text_at(was),
+                "condition_after": after["condition"].text_at(now),
+                **_change(int(before["price"].values[was]), int(after["price"].values[now])),
             }
-            for place in repriced[_largest(np.abs(change[repriced]))]
+            for was, now in _largest(before, after, *contenders).T
         ],
     }
 
 
-def _in_both(old: np.ndarray, new: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Which keys each shares with the other. Both are in the order of the ids."""
-    return np.isin(old, new, kind="table"), np.isin(new, old, kind="table")
+def _shared(run: Columns, other: Columns) -> np.ndarray:
+    """The places of the parcels that the other has too. Both are in the order of the ids."""
+    keys, others = run["parcel_id"].values, other["parcel_id"].values
+    is_there = np.zeros(int(max(keys.max(initial=0), others.max(initial=0))) + 1, bool)
+    is_there[others] = True
+    return np.flatnonzero(is_there[keys])
 
 
-def _by_class(
-    classes: Column, shared: np.ndarray, is_paired: np.ndarray, *prices: np.ndarray
-) -> list[Summary]:
-    codes = classes.values[shared][is_paired].astype("intp")
-    counts = np.bincount(codes)
-    was, now = (np.bincount(codes, each[is_paired]) for each in prices)
-    return [
-        {
-            "class": classes.labels[code],
-            "parcels": int(counts[code]),
-            **_change(int(was[code]), int(now[code])),
-        }
-        for code in np.flatnonzero(counts)
-    ]
+def _tally(before: Columns, after: Columns, old: np.ndarray, new: np.ndarray) -> dict[str, Any]:
+    """Counts and sums of the parcels at these places, and the places of the largest changes."""
+    was, now = before["price"].values[old], after["price"].values[new]
+    is_paired, classes = ~np.isnan(now - was), after["property_class"]
+    codes, count = classes.values[new[is_paired]], len(classes.labels)
+    differs = np.not_equal.outer(before["condition"].labels, after["condition"].labels)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        shares = now / was - 1
+    return {
+        "parcels": np.bincount(codes, minlength=count),
+        "before": np.bincount(codes, was[is_paired], count),
+        "after": np.bincount(codes, now[is_paired], count),
+        "repriced": np.count_nonzero(is_paired & (now != was)),
+        "regraded": differs[before["condition"].values[old], after["condition"].values[new]].sum(),
+        "bands": _bands(shares[np.isfinite(shares)]),
+        "largest": _largest(before, after, old, new),
+    }
 
 
-def _bands(shares: np.ndarray) -> list[int]:
+def _bands(shares: np.ndarray) -> np.ndarray:
     below = [np.count_nonzero(shares < edge) for edge in BAND_EDGES]
-    return np.diff([0, *below, len(shares)]).tolist()
+    return np.diff([0, *below, len(shares)])
 
 
-def _largest(amounts: np.ndarray) -> np.ndarray:
-    places = np.arange(len(amounts))
-    if len(amounts) > LARGEST_CHANGES:
-        places = places[amounts >= np.partition(amounts, -LARGEST_CHANGES)[-LARGEST_CHANGES]]
-    return places[np.argsort(-amounts[places], kind="stable")[:LARGEST_CHANGES]]
+def _largest(before: Columns, after: Columns, old: np.ndarray, new: np.ndarray) -> np.ndarray:
+    """Those of the old and the new places whose price changes most, as two rows."""
+    amounts = np.abs(after["price"].values[new] - before["price"].values[old])
+    chosen = np.flatnonzero(amounts > 0)
+    if len(chosen) > LARGEST_CHANGES:
+        least = np.partition(amounts[chosen], -LARGEST_CHANGES)[-LARGEST_CHANGES]
+        chosen = np.flatnonzero(amounts >= least)
+    chosen = chosen[np.argsort(-amounts[chosen], kind="stable")[:LARGEST_CHANGES]]
+    return np.array([old[chosen], new[chosen]])
 
 
 def _priced(run: Columns) -> int:
