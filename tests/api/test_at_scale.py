@@ -6,7 +6,17 @@ import pytest
 from django.db import connection
 
 from parcels.models import Role
-from tests.api.town import API, TOWN, features, latest_run, listed, override, post, tile_url
+from tests.api.town import (
+    API,
+    EVERYWHERE,
+    TOWN,
+    features,
+    latest_run,
+    listed,
+    override,
+    post,
+    tile_url,
+)
 from tests.helpers import client_with, run
 from valuation.models import Job, Run
 from valuation.services.freeze_jobs import do_freeze
@@ -122,6 +132,18 @@ def test_close_tiles_of_cells_show_the_finest_that_are_stored(api, tmp_path, mon
     cells = features(api.get(tile_url(15, "U/1")), tmp_path, "cells")
     (stack,) = cells[cells["overrides"] == 1].itertuples()
     assert (stack.parcels, stack.geometry.area) == (2, 256**2)
+
+
+def test_an_area_is_refused_by_its_cells_only_if_its_parcels_are_too_many(api, monkeypatch):
+    monkeypatch.setattr("valuation.core.cells.PARCELS_PER_TILE", 50)
+    run("estimate", TOWN)
+    inside = post(api, "area/", EVERYWHERE).json()["parcels"]
+    monkeypatch.setattr("valuation.services.areas.MOST_PARCELS", inside)
+    assert post(api, "area/", EVERYWHERE).status_code == 200
+    monkeypatch.setattr("valuation.services.areas.MOST_PARCELS", inside - 1)
+    assert post(api, "area/?condition=A", EVERYWHERE).status_code == 200
+    monkeypatch.delattr("valuation.services.areas.read_frame")
+    assert f"over {inside - 1} parcels" in post(api, "area/", EVERYWHERE).json()["detail"]
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from django.contrib.gis.geos import Polygon
-from django.db.models import BooleanField, QuerySet
+from django.db.models import BooleanField, QuerySet, Sum
 from django.db.models.expressions import RawSQL
 
 from parcels.core.roles import CONDITIONS
@@ -16,11 +16,14 @@ from parcelsight.errors import InputError
 from parcelsight.summary import Summary
 from valuation.core.fields import MEASURES
 from valuation.core.ratios import cod, rounded
+from valuation.core.tiling import CELL_BITS
 from valuation.models import Run
 from valuation.services.exporting import write_figures
 from valuation.services.figures import DETAIL_FIELDS
 
 MOST_PARCELS = 50_000
+# A county has about a thousand cells at this zoom.
+_COUNTING_ZOOM = 8
 _MEDIANS = ("price", "discount", *MEASURES)
 
 
@@ -34,6 +37,17 @@ def within(parcels: QuerySet[Any], area: Polygon) -> QuerySet[Any]:
         BooleanField(),
     )
     return parcels.filter(has_centre, geometry__bboverlaps=area)
+
+
+def check_cells_within(run: Run, area: Polygon) -> None:
+    """Refuses an area whose whole cells alone hold too many, without reading a parcel."""
+    is_inside = RawSQL(
+        "ST_Covers(ST_MakeValid(%s::geometry), ST_Transform(ST_TileEnvelope(%s, x, y), 4326))",
+        [area.hexewkb.decode(), _COUNTING_ZOOM + CELL_BITS],
+        BooleanField(),
+    )
+    cells = run.cells.filter(is_inside, zoom=_COUNTING_ZOOM)
+    _check_count(cells.aggregate(count=Sum("parcels", default=0))["count"])
 
 
 def _check_count(count: int) -> None:

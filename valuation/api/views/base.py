@@ -3,7 +3,7 @@
 from functools import cached_property
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import Http404
 from django_filters.rest_framework import DjangoFilterBackend
 from drf_spectacular.openapi import AutoSchema
@@ -78,11 +78,14 @@ class FilteredView(RunView, GenericAPIView):
     filter_backends = [DjangoFilterBackend]
     filterset_class = ParcelFilter
 
+    def listed(self) -> Q:
+        return is_listed(self.run)
+
     def filtered(self) -> QuerySet[Any]:
         by_facts = any(map(self.request.query_params.get, ("class", "neighborhood")))
         if by_facts and not (self.run and "classes" in self.run.map_facts):
             raise InputError("Classes and neighborhoods come with the next run. Run estimate.")
-        return self.filter_queryset(self.parcels().filter(is_listed(self.run)))
+        return self.filter_queryset(self.parcels().filter(self.listed()))
 
     def first_keys(self, parcels: QuerySet[Any], stretch: Stretch) -> list[int]:
         form = ParcelFilter(self.request.query_params).form

@@ -11,6 +11,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from parcels.api import JurisdictionFileView
+from valuation.api.filters import ParcelFilter
 from valuation.api.serializers.areas import AreaSerializer, AreaSummarySerializer
 from valuation.api.views.base import FilteredView, RunView
 from valuation.services.tiles import is_tile, map_tile
@@ -42,11 +43,14 @@ class AreaView(FilteredView):
     throttle_scope = "costly"
 
     def inside(self) -> QuerySet[Any]:
-        from valuation.services.areas import within
+        from valuation.services.areas import check_cells_within, within
 
         area = AreaSerializer(data=self.request.data)
         area.is_valid(raise_exception=True)
-        return within(self.filtered().filter(in_run=bool(self.run)), area.validated_data["corners"])
+        parcels, corners = self.filtered(), area.validated_data["corners"]
+        if self.run and not ParcelFilter(self.request.query_params).form.has_changed():
+            check_cells_within(self.run, corners)
+        return within(parcels.filter(in_run=bool(self.run)), corners)
 
 
 class AreaSummary(AreaView):

@@ -1,8 +1,6 @@
 """Parcels with their figures: listed, looked up in batches, and one at a time."""
 
-from typing import Any
-
-from django.db.models import QuerySet
+from django.db.models import Q
 from django.http import Http404
 from django.urls import reverse
 from drf_spectacular.utils import extend_schema
@@ -19,8 +17,8 @@ from valuation.services.single_estimates import current_figures, shown_figures
 class ParcelList(FilteredView):
     pagination_class = ParcelPages
 
-    def filtered(self) -> QuerySet[Any]:
-        return super().filtered().filter(retirement="")
+    def listed(self) -> Q:
+        return Q(retirement="")
 
     @extend_schema(
         operation_id="parcels",
