@@ -1,6 +1,6 @@
 """Every command, route and page on generated counties. Arguments are the counties' sizes.
 
-The largest needs about 25 GB of free space in the temporary folder.
+The largest needs about 45 GB of free space in the temporary folder.
 """
 
 import subprocess
@@ -13,6 +13,7 @@ import pandas as pd
 
 from benchmarks import serving
 from benchmarks.county.files import CHANGED_PARCELS, CountyFiles
+from benchmarks.county.recovery import time_recovery
 from benchmarks.harness import ROOT, Installation, installation, show
 
 SIZES = (24_000, 240_000, 2_400_000)
@@ -112,6 +113,7 @@ if __name__ == "__main__":
             costs[size] = time_commands(installed, size)
             print(f"The database holds {_gigabytes_on_disk(installed.home):.1f} GB, with two runs.")
             serving.measure(installed.home)
+            costs[size] = pd.concat([costs[size], time_recovery(installed)])
     for unit in ("seconds", "gigabytes"):
         table = pd.DataFrame({size: each[unit].round(2) for size, each in costs.items()})
         show(unit.capitalize(), table.reset_index(names="command").to_dict("records"))
