@@ -20,6 +20,7 @@ from parcels.core.table import ReadOptions
 from parcels.models import Assessment, Parcel, Sale
 from parcelsight.errors import InputError
 from tests.helpers import run
+from tests.parcels import workbooks
 
 pytestmark = [pytest.mark.django_db, pytest.mark.filterwarnings("ignore")]
 
@@ -131,18 +132,12 @@ def test_a_workbook_with_a_title_and_a_sheet_of_notes(tmp_path, roll):
     assert_stored(with_outlines=False)
 
 
-def test_a_workbook_keeps_the_zeros_that_it_shows(tmp_path):
-    with xlsxwriter.Workbook(tmp_path / "roll.xlsx") as book:
-        book.add_worksheet("Notes")
-        sheet = book.add_worksheet()
-        sheet.write_row("B2", ["PIN", "zip", "lot area"])
-        for row, (pin, code) in enumerate(
-            [(7, "00000"), (1234567, "00000"), (1002, r"000\-000")], 2
-        ):
-            sheet.write(row, 1, pin, book.add_format({"num_format": code}))
-            sheet.write(row, 2, 3766, book.add_format({"num_format": "00000"}))
-            sheet.write(row, 3, 5, book.add_format({"num_format": "0.00"}))
-    run("import_data", tmp_path / "roll.xlsx")
+@pytest.mark.parametrize("kind", workbooks.WRITERS)
+def test_a_workbook_keeps_the_zeros_that_it_shows(tmp_path, kind):
+    pins = [(7, "00000", "00007"), (1234567, "00000", "1234567"), (1002, r"000\-000", "001-002")]
+    rows = [[pin, (3766, "00000", "03766"), (5, "0.00", "5.00")] for pin in pins]
+    workbooks.WRITERS[kind](tmp_path / f"roll.{kind}", ["PIN", "zip", "lot area"], rows)
+    run("import_data", tmp_path / f"roll.{kind}")
     assert set(Parcel.objects.values_list("account", flat=True)) == {"00007", "1234567", "001-002"}
     assert set(Assessment.objects.values_list("neighborhood", "lot_area")) == {("03766", 5)}
 

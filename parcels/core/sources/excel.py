@@ -7,8 +7,8 @@ import pandas as pd
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from parcels.core import limits
-from parcels.core.sources.excel_zeros import restore_zeros
 from parcels.core.sources.header import SEARCH_ROWS, require_header
+from parcels.core.sources.zeros import restore_zeros
 from parcels.core.table import ReadOptions, Table, choose_layer, make_table
 from parcels.core.text import as_text
 from parcels.core.zips import list_members, open_member, unzipping
@@ -19,8 +19,8 @@ CELL_BYTES = 8
 
 
 def read_excel(path: Path, options: ReadOptions) -> Table:
-    packed_bytes, is_zip = options.packed_bytes or path.stat().st_size, zipfile.is_zipfile(path)
-    if is_zip:
+    packed_bytes = options.packed_bytes or path.stat().st_size
+    if zipfile.is_zipfile(path):
         _check_parts(path, packed_bytes)
     sheet = _choose_sheet(path, options.layer)
     height, width = (last + 1 for last in sheet.end or (0, 0))
@@ -28,7 +28,7 @@ def read_excel(path: Path, options: ReadOptions) -> Table:
     limits.SHEET_CELLS.check(height * width, path.name)
     limits.check_unpacked_table(height * width * CELL_BYTES, packed_bytes, path.name)
     rows = sheet.to_python(skip_empty_area=False)
-    numbers_shown = restore_zeros(path, sheet.name, rows) if is_zip else {}
+    numbers_shown = restore_zeros(path, sheet.name, rows)
     first_rows = [[_text(cell) for cell in row] for row in rows[:SEARCH_ROWS]]
     position = require_header(first_rows, path.name)
     header = first_rows[position]
