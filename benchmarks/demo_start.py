@@ -15,7 +15,7 @@ def seconds_to_answer(installed: Installation) -> float:
     started, command = time.perf_counter(), installed.command("demo", "--port=0", "--json")
     with subprocess.Popen(command, env=installed.environment, stdout=subprocess.PIPE) as server:
         try:
-            urllib3.request("GET", json.loads(server.stdout.readline())["url"])
+            urllib3.request("GET", json.loads(server.stdout.readline())["url"], timeout=60)
             return time.perf_counter() - started
         finally:
             server.terminate()

@@ -1,6 +1,8 @@
 """The production web server."""
 
+import atexit
 import gc
+import os
 import socket
 import threading
 import time
@@ -63,7 +65,9 @@ def _share_clients(worker: Any, request: Any) -> None:
         request.force_close()
 
 
-def _start_warming(worker: Any) -> None:
+def _start_worker(worker: Any) -> None:
+    # A library that the parent used would abort at exit, joining threads that the fork has lost.
+    atexit.register(os._exit, 0)
     threading.Thread(target=_keep_warm, args=[worker], daemon=True).start()
 
 
@@ -81,7 +85,7 @@ class Server(BaseApplication):
         self.cfg.set("preload_app", True)
         self.cfg.set("control_socket_disable", True)
         self.cfg.set("pre_request", _share_clients)
-        self.cfg.set("post_worker_init", _start_warming)
+        self.cfg.set("post_worker_init", _start_worker)
 
     def load(self) -> Callable[..., Any]:
         from parcelsight.wsgi import application

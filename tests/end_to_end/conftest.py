@@ -44,6 +44,7 @@ class Shell:
                 yield json.loads(line)
             finally:
                 process.terminate()
+            assert "SIGABRT" not in process.stderr.read()
 
 
 @pytest.fixture(scope="module")
