@@ -197,6 +197,16 @@ def test_a_second_building_never_takes_the_place_of_the_first(write, year, liste
     assert Assessment.objects.get(parcel__account="13").living_area == area
 
 
+def test_a_building_with_a_blank_year_meets_the_latest_ones(write):
+    header = "roll_year,PID,card,Living Area\n"
+    roll = "".join(f"2024,{id},1,1000\n" for id in range(1, 7)) + "2024,2,2,300\n"
+    run("import_data", write(header + roll))
+    summary = run("import_data", write(header + ",1,2,400\n,2,2,400\n2024,3,1,1000\n"))
+    assert counts(summary) == (0, 1, 1, 1)
+    areas = dict(Assessment.objects.values_list("parcel__account", "living_area"))
+    assert (areas["1"], areas["2"]) == (1000, 1400)
+
+
 @pytest.mark.parametrize(
     ("correction", "expected"),
     [
