@@ -111,6 +111,12 @@ def combine_buildings(rows: pd.DataFrame) -> pd.DataFrame:
     return own.merge(main, on=keys, how="left").set_axis(rows.index)
 
 
+def with_blank_years(stored: pd.DataFrame, latest: pd.DataFrame) -> pd.DataFrame:
+    """Stored records by the `roll_year` that names them. A blank one speaks of the latest."""
+    dated = stored.dropna(subset="roll_year").astype({"roll_year": "float64"})
+    return pd.concat([dated, latest.assign(roll_year=float("nan"))], ignore_index=True)
+
+
 def latest_descriptions(rows: pd.DataFrame) -> pd.DataFrame:
     """For each account and roll year, the row of its latest sale, or else its first row."""
     keys = [name for name in ("id", "roll_year") if name in rows]

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from parcels.core.accounts import description_columns, latest_descriptions
+from parcels.core.accounts import description_columns, latest_descriptions, with_blank_years
 from parcels.core.geometry import merge_shapes
 from parcels.core.roles import FACTS
 from parcels.models import Assessment, Jurisdiction, Parcel
@@ -145,10 +145,8 @@ def _carry_forward(new: pd.Series, rows: pd.DataFrame) -> None:
 
 
 def _targets(described: pd.DataFrame, assessed: pd.DataFrame) -> pd.DataFrame:
-    latest = assessed.drop_duplicates("parcel_id", keep="last").assign(roll_year=float("nan"))
-    choices = pd.concat([assessed.dropna(subset="roll_year"), latest]).rename(
-        columns={"parcel_id": "parcel"}
-    )
+    latest = assessed.drop_duplicates("parcel_id", keep="last")
+    choices = with_blank_years(assessed, latest).rename(columns={"parcel_id": "parcel"})
     return described[["parcel", "roll_year"]].merge(choices, how="left").set_axis(described.index)
 
 

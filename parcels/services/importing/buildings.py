@@ -2,7 +2,12 @@
 
 import pandas as pd
 
-from parcels.core.accounts import SUMMED_UNLESS_REPEATED, combine_buildings, description_columns
+from parcels.core.accounts import (
+    SUMMED_UNLESS_REPEATED,
+    combine_buildings,
+    description_columns,
+    with_blank_years,
+)
 from parcels.core.json_rows import decode_rows
 from parcels.core.lineage import WHOLE_ROLL_SHARE
 from parcels.core.remarks import Remarks
@@ -54,7 +59,7 @@ def combine_with_stored(
             "replace it. List all of its buildings, or leave the number blank to replace it."
         )
         rows, combined = rows.drop(index=unclear.index), combined.drop(index=unclear.index)
-    stored = _with_blank_years(stored, latest) if "roll_year" in rows else latest
+    stored = with_blank_years(stored, latest) if "roll_year" in rows else latest
     stored = stored[_are_among(stored, rows, keys)]
     # A row without a number cannot say which building it is, so it speaks for the account.
     unnumbered = rows["building"].isna() & ~_are_among(rows, stored, [*keys, "building"])
@@ -82,17 +87,11 @@ def _unclear_additions(
         return later
     stored = read_sql(_SINGLE, [jurisdiction.pk, later["id"].unique().tolist()])
     latest = stored.drop_duplicates("id", keep="last")
-    stored = _with_blank_years(stored, latest) if "roll_year" in rows else latest
+    stored = with_blank_years(stored, latest) if "roll_year" in rows else latest
     single = stored[stored["is_single"].astype(bool)]
     same = [*keys, *later.columns.intersection(["year_built", "living_area"])]
     repeating = later[_are_among(later, single, same)]
     return later[_are_among(later, single, keys) & ~_are_among(later, repeating, keys)]
-
-
-def _with_blank_years(stored: pd.DataFrame, latest: pd.DataFrame) -> pd.DataFrame:
-    """A row whose year is blank speaks of the latest."""
-    dated = stored.dropna(subset="roll_year").astype({"roll_year": "float64"})
-    return pd.concat([dated, latest.assign(roll_year=float("nan"))], ignore_index=True)
 
 
 def _all_buildings(given: pd.DataFrame, stored: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
