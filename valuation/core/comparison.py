@@ -62,10 +62,7 @@ def compare_columns(before: Columns, after: Columns) -> Summary:
 
 def _shared(run: Columns, other: Columns) -> np.ndarray:
     """The places of the parcels that the other has too. Both are in the order of the ids."""
-    keys, others = run["parcel_id"].values, other["parcel_id"].values
-    is_there = np.zeros(int(max(keys.max(initial=0), others.max(initial=0))) + 1, bool)
-    is_there[others] = True
-    return np.flatnonzero(is_there[keys])
+    return np.flatnonzero(np.isin(run["parcel_id"].values, other["parcel_id"].values, kind="table"))
 
 
 def _tally(before: Columns, after: Columns, old: np.ndarray, new: np.ndarray) -> dict[str, Any]:
