@@ -6,7 +6,7 @@ import pandas as pd
 
 from benchmarks.datasets import Sales, ames, king_county, lucas
 from benchmarks.harness import Installation, installation, show
-from valuation.core.ratios import statistics
+from valuation.core.ratio_study.statistics import statistics
 
 TUNED_LIGHTGBM = {
     "learning_rate": 0.03,

@@ -4,8 +4,8 @@ The roll records the true grades. Each predicted one is from a model that never 
 """
 
 from benchmarks.harness import installation, show
-from valuation.core.town.files import write_town
-from valuation.core.town.market import generate_town
+from operations.core.town.files import write_town
+from operations.core.town.market import generate_town
 
 PARCELS, SEED = 1000, 11
 

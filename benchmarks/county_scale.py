@@ -17,7 +17,7 @@ from benchmarks.county.recovery import time_recovery
 from benchmarks.harness import ROOT, Installation, installation, show
 
 SIZES = (24_000, 240_000, 2_400_000)
-MOST_MINUTES, MOST_GIGABYTES, MOST_GROWTH, MOST_SHARE_AGAIN = 30, 6, 12, 0.1
+MAX_MINUTES, MAX_GIGABYTES, MAX_GROWTH, MAX_SHARE_AGAIN = 30, 6, 12, 0.1
 MAIN_JOB = (
     "import_data, roll",
     "import_data, sales",
@@ -66,16 +66,16 @@ def judge(costs: dict[int, pd.DataFrame], help_seconds: float) -> list[dict]:
     largest = costs[max(costs)]
     again = largest.at[AGAIN, "seconds"] / largest.at["estimate", "seconds"]
     figures = {
-        "Import, training, estimates and export, minutes": (totals[max(costs)] / 60, MOST_MINUTES),
-        "Peak memory of any command, GB": (largest["gigabytes"].max(), MOST_GIGABYTES),
+        "Import, training, estimates and export, minutes": (totals[max(costs)] / 60, MAX_MINUTES),
+        "Peak memory of any command, GB": (largest["gigabytes"].max(), MAX_GIGABYTES),
         **{
             f"Time for {large:,} over that for {small:,}": (
                 totals[large] / totals[small],
-                MOST_GROWTH / 10 * large / small,
+                MAX_GROWTH / 10 * large / small,
             )
             for small, large in pairwise(costs)
         },
-        "Estimating again, as a share of a full run": (again, MOST_SHARE_AGAIN),
+        "Estimating again, as a share of a full run": (again, MAX_SHARE_AGAIN),
         "--help, seconds": (help_seconds, 1),
     }
     return [

@@ -13,7 +13,7 @@ from benchmarks.harness import DATA, installation, show
 
 METHODS = {"default": [], "patch-convnet": ["--epochs=1"]}
 TAUGHT_PER_GRADE, NEW_PHOTOS = 20, 400
-USE = "ConditionModelRecord.objects.update(standing='uncalibrated')"
+USE = "ConditionModelRecord.objects.update(status='uncalibrated')"
 PHOTOS = DATA / "socal/photos"
 
 

@@ -13,9 +13,9 @@ import pyogrio
 import shapely
 
 from benchmarks.harness import Installation, installation, show
+from operations.core.town.layout import CRS, outlines
+from operations.core.town.market import generate_town, office_roll
 from parcelsight.database.cluster import Cluster
-from valuation.core.town.layout import CRS, outlines
-from valuation.core.town.market import generate_town, office_roll
 
 PARCELS, ATTRIBUTES, ROUNDS = 200_000, 30, 3
 # Real outlines have more corners than a rectangle.

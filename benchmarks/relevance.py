@@ -11,7 +11,7 @@ from condition.core.patches.settings import BOX, PatchSettings
 
 FOLDER = DATA / "labelmefacade"
 BUILDING_COLOURS = [(128, 0, 0), (128, 128, 0), (0, 0, 128)]
-TEACHING_PHOTOS, LEAST_DRAWN = 200, 0.5
+TEACHING_PHOTOS, MIN_DRAWN = 200, 0.5
 
 
 def building_share(name: str, box: np.ndarray) -> float:
@@ -20,7 +20,7 @@ def building_share(name: str, box: np.ndarray) -> float:
     pixels = np.asarray(mask.crop(tuple((box * (mask.size * 2)).round()))).reshape(-1, 1, 3)
     is_drawn = pixels.any(axis=2)
     found = (pixels == BUILDING_COLOURS).all(axis=2).sum()
-    return found / is_drawn.sum() if is_drawn.mean() >= LEAST_DRAWN else np.nan
+    return found / is_drawn.sum() if is_drawn.mean() >= MIN_DRAWN else np.nan
 
 
 def against_masks(relevance: RelevanceFilter, names: list[str]) -> dict[str, float]:

@@ -7,12 +7,11 @@ from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.html import format_html
 
-from condition.models import ConditionModelRecord
 from condition.services.answers import grade_photo
 from imagery.models import Photo
-from parcels.admin.base import ScopedAdmin, TrainedModelAdmin
+from parcels.admin.base import ScopedAdmin
 from parcels.models import Role, Topic
-from parcels.pages.guard import LAST_VISITED
+from parcels.pages.guard import LAST_VISITED, user_of
 from parcels.services.access import permitted_jurisdictions
 from parcels.services.audit import record
 
@@ -42,16 +41,12 @@ class PhotoAdmin(ScopedAdmin):
 
     def save_model(self, request: HttpRequest, obj: Photo, form: Any, change: bool) -> None:
         if "grade" in form.changed_data:
-            grade_photo(photo=obj, grade=obj.grade, user=request.user)
+            grade_photo(photo=obj, grade=obj.grade, user=user_of(request))
         if "taken" in form.changed_data:
             obj.save(update_fields=["taken"])
-            record(
-                jurisdiction=obj.parcel.jurisdiction,
-                user=request.user,
-                topic=Topic.PICTURES,
-                text=f"Dated the photo {obj.source} {obj.taken or 'unknown'}.",
-                parcel=obj.parcel,
-            )
+            text = f"Dated the photo {obj.source} {obj.taken or 'unknown'}."
+            record(obj.parcel.jurisdiction, request.user, Topic.PICTURES, text, obj.parcel)
+            obj.parcel.jurisdiction.revise()
 
     @admin.display(description="picture")
     def thumbnail(self, photo: Photo) -> str:
@@ -59,8 +54,3 @@ class PhotoAdmin(ScopedAdmin):
         return format_html(
             '<a href="{0}"><img class="thumbnail" src="{0}" alt="{1}"></a>', url, photo.source
         )
-
-
-@admin.register(ConditionModelRecord)
-class ConditionModelAdmin(TrainedModelAdmin):
-    list_display = [*TrainedModelAdmin.list_display, "standing"]

@@ -6,23 +6,23 @@ from parcels.models import TrainedModel
 
 
 class ConditionModelRecord(TrainedModel):
-    class Standing(models.TextChoices):
+    class Status(models.TextChoices):
         CALIBRATED = "calibrated", "outranks the roll's grade"
         UNCALIBRATED = "uncalibrated", "used where the roll has no grade"
         UNUSED = "unused", "not used, as it did not beat guessing"
 
-    standing = models.CharField(choices=Standing)
+    status = models.CharField(choices=Status)
 
     class Meta(TrainedModel.Meta):
         verbose_name = "condition model"
 
     @property
     def grades_photos(self) -> bool:
-        return self.standing != self.Standing.UNUSED and "labels" in self.settings
+        return self.status != self.Status.UNUSED and "labels" in self.settings
 
     @property
     def is_calibrated(self) -> bool:
-        return self.standing == self.Standing.CALIBRATED
+        return self.status == self.Status.CALIBRATED
 
 
 class Reading(models.Model):

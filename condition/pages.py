@@ -1,18 +1,18 @@
-"""The screen for grading photos by keyboard, and heat maps."""
+"""The screen for grading photos by keyboard."""
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from condition.models import Reading
 from condition.services.answers import grade_counts, grade_photo
 from imagery.models import Photo
 from parcels.models import Jurisdiction, Role
 from parcels.pages import page
+from parcels.pages.guard import user_of
 from parcelsight.errors import InputError
 
-MOST_PASSED = 500
+MAX_PASSED = 500
 
 
 @page(Role.ANALYST)
@@ -24,7 +24,7 @@ def grading(request: HttpRequest, jurisdiction: Jurisdiction) -> HttpResponse:
 def photos_to_grade(request: HttpRequest, jurisdiction: Jurisdiction) -> HttpResponse:
     from condition.services.labelling import next_photos
 
-    asked = request.GET.get("passed", "").split(",")[-MOST_PASSED:]
+    asked = request.GET.get("passed", "").split(",")[-MAX_PASSED:]
     passed = [int(key) for key in asked if key.isascii() and key.isdigit() and len(key) < 19]
     photos, is_ordered = next_photos(jurisdiction, passed)
     slug = jurisdiction.slug
@@ -46,17 +46,7 @@ def photos_to_grade(request: HttpRequest, jurisdiction: Jurisdiction) -> HttpRes
 def grade(request: HttpRequest, jurisdiction: Jurisdiction, photo: int) -> HttpResponse:
     found = get_object_or_404(Photo, pk=photo, parcel__jurisdiction=jurisdiction)
     try:
-        grade_photo(photo=found, grade=request.POST.get("grade", "?"), user=request.user)
+        grade_photo(photo=found, grade=request.POST.get("grade", "?"), user=user_of(request))
     except InputError as error:
         return JsonResponse({"detail": str(error)}, status=400)
     return HttpResponse(status=204)
-
-
-@page()
-def heat(request: HttpRequest, jurisdiction: Jurisdiction, model: int, photo: int) -> HttpResponse:
-    from condition.services.heat_maps import heat_map
-
-    readings = Reading.objects.filter(model__jurisdiction=jurisdiction, refusal="")
-    picture = heat_map(get_object_or_404(readings, model=model, photo=photo))
-    headers = {"Cache-Control": "private, max-age=3600"}
-    return HttpResponse(picture, content_type="image/jpeg", headers=headers)

@@ -6,5 +6,4 @@ urlpatterns = [
     path("j/<slug:slug>/grading/", pages.grading, name="grading"),
     path("j/<slug:slug>/grading/next/", pages.photos_to_grade, name="photos_to_grade"),
     path("j/<slug:slug>/grading/<int:photo>/", pages.grade, name="grade_photo"),
-    path("j/<slug:slug>/heat-maps/<int:model>/<int:photo>.jpg", pages.heat, name="heat_map"),
 ]

@@ -1,4 +1,4 @@
-from typing import ClassVar
+from typing import Any, ClassVar, Self
 
 from django.conf import settings
 from django.db import models
@@ -28,16 +28,31 @@ class Picture(models.Model):
         return f"pictures/{self.digest[:2]}/{self.digest[2:4]}/{self.digest}.{self.format}"
 
 
+class ViewQuerySet(models.QuerySet[Any]):
+    def current(self) -> Self:
+        """Leaves out the chips that have been cut again."""
+        return self.filter(is_replaced=False) if self.model is Tile else self.all()
+
+    def showable(self) -> Self:
+        """The current pictures whose files are kept."""
+        return self.current().filter(picture__is_kept=True)
+
+    def of_active_parcels(self) -> Self:
+        return self.filter(parcel__in=Parcel.objects.active())
+
+    def latest_first(self) -> Self:
+        return self.order_by(models.F("taken").desc(nulls_last=True), "-pk")
+
+
 class View(models.Model):
     """A picture of a parcel."""
-
-    # Those that a page can show.
-    SHOWABLE = models.Q(picture__is_kept=True)
 
     parcel = models.ForeignKey(Parcel, models.PROTECT, related_name="%(class)ss", db_index=False)
     picture = models.ForeignKey(Picture, models.PROTECT, related_name="%(class)ss")
     taken = models.DateField(null=True, blank=True)
     source = models.TextField(help_text="The name of the file that it came from.")
+
+    objects = ViewQuerySet.as_manager()
 
     class Meta:
         abstract = True
@@ -66,8 +81,6 @@ class Photo(View):
 
 class Tile(View):
     """An aerial chip."""
-
-    SHOWABLE = View.SHOWABLE & models.Q(is_replaced=False)
 
     ground_metres = models.FloatField(null=True, blank=True)
     origin = models.TextField(

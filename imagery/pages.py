@@ -11,6 +11,7 @@ from django.shortcuts import render
 from parcels.core.limits import UPLOAD_BYTES
 from parcels.models import Jurisdiction, Role
 from parcels.pages import page
+from parcels.services.audit import Actor
 from parcelsight.errors import ParcelsightError
 from parcelsight.summary import Summary
 
@@ -48,12 +49,12 @@ def add_photos(request: HttpRequest, jurisdiction: Jurisdiction) -> HttpResponse
     return render(request, "imagery/add_photos.html", context)
 
 
-def _upload(form: PhotosForm, jurisdiction: Jurisdiction, user: Any) -> Summary:
+def _upload(form: PhotosForm, jurisdiction: Jurisdiction, actor: Actor) -> Summary:
     from imagery.services.folders import NothingImportedError
     from imagery.services.uploads import upload_photos
 
     try:
-        return upload_photos(jurisdiction=jurisdiction, user=user, **form.cleaned_data)
+        return upload_photos(jurisdiction=jurisdiction, actor=actor, **form.cleaned_data)
     except NothingImportedError as error:
         return error.account
     except ParcelsightError as error:

@@ -80,7 +80,7 @@ class PhotoUpload(UploadView):
         parcel = get_object_or_404(self.jurisdiction.parcels, account=id)
         given = NewPhotoSerializer(data=request.data)
         given.is_valid(raise_exception=True)
-        photo, is_new = add_photo(parcel=parcel, user=request.user, **given.validated_data)
+        photo, is_new = add_photo(parcel=parcel, actor=request.user, **given.validated_data)
         stored = {"url": reverse("picture", args=[slug, photo.picture_id]), "taken": photo.taken}
         return Response(StoredPhotoSerializer(stored).data, 201 if is_new else 200)
 

@@ -1,6 +1,5 @@
 """The base of every API view that concerns one jurisdiction."""
 
-from functools import cached_property
 from typing import Any
 
 from django.http import Http404
@@ -26,11 +25,6 @@ register_converter(ParcelId, "parcel")
 class JurisdictionView(APIView):
     jurisdiction: Jurisdiction
 
-    @cached_property
-    def is_analyst(self) -> bool:
-        permitted = permitted_jurisdictions(self.request.user, Role.ANALYST)
-        return permitted.filter(pk=self.jurisdiction.pk).exists()
-
     def check_permissions(self, request: Request) -> None:
         """A jurisdiction that the caller may not see looks like one that does not exist."""
         super().check_permissions(request)
@@ -47,7 +41,9 @@ class UploadView(JurisdictionView):
 
     def check_permissions(self, request: Request) -> None:
         super().check_permissions(request)
-        if not (request.auth.may_upload if isinstance(request.auth, Token) else self.is_analyst):
+        as_analyst = permitted_jurisdictions(request.user, Role.ANALYST)
+        token = request.auth if isinstance(request.auth, Token) else None
+        if not (token.may_upload if token else self.jurisdiction in as_analyst):
             raise PermissionDenied(
                 "Adding photos takes an analyst's login, or a token made with --may-upload."
             )

@@ -1,3 +1,3 @@
 """Settings, the embedded database and what all commands share."""
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"

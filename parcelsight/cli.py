@@ -2,7 +2,9 @@
 
 import gc
 import os
+import subprocess
 import sys
+from typing import Any
 
 from parcelsight import __version__
 from parcelsight.errors import ParcelsightError
@@ -13,6 +15,13 @@ def prepare_process() -> None:
     # Commands make millions of long-lived objects, which the collector would keep rescanning.
     gc.set_threshold(200_000)
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "parcelsight.settings")
+
+
+def start_python(module: str, *arguments: str, **options: Any) -> subprocess.Popen[bytes]:
+    """Runs one of the product's modules in a new process, which finds the same code as this one."""
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    command = [sys.executable, "-P", "-m", module, *arguments]
+    return subprocess.Popen(command, env=environment, stdin=subprocess.DEVNULL, **options)
 
 
 def main() -> None:

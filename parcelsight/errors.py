@@ -13,6 +13,10 @@ class NotEnoughDataError(ParcelsightError):
     """The stored data cannot support this step. `revalue` skips the step and says why."""
 
 
+class NotFoundError(InputError):
+    """What the user has named does not exist, or is not theirs to see."""
+
+
 class SetupError(ParcelsightError):
     """The database, the home folder or pretrained weights are out of reach."""
 

@@ -39,7 +39,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 GDAL_LIBRARY_PATH = library_through("rasterio", "_version")
 GEOS_LIBRARY_PATH = library_through("shapely", "lib")
 
-OWN_APPS = ["valuation", "condition", "imagery", "parcels", "parcelsight"]
+OWN_APPS = ["operations", "valuation", "condition", "imagery", "parcels", "parcelsight"]
 INSTALLED_APPS = [
     *OWN_APPS,
     "django.contrib.admin",
@@ -60,7 +60,7 @@ MIDDLEWARE = [
     "parcelsight.web.probes.probes",
     "parcelsight.web.request_log.request_log",
     "parcelsight.web.policy.content_policy",
-    "parcelsight.api.middleware.api_answers",
+    "parcelsight.web.api_answers.api_answers",
     "parcelsight.web.transport.forwarded",
     "django.middleware.security.SecurityMiddleware",
     "parcelsight.web.transport.plain_again",
@@ -75,8 +75,6 @@ MIDDLEWARE = [
     "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "parcelsight.urls"
-# What `serve` loads before its first request.
-WARM_UP = "valuation.services.warming"
 LOGIN_URL = "admin:login"
 LOGIN_REDIRECT_URL = "/"
 TEMPLATES = [

@@ -8,9 +8,9 @@ from parcels.core.records import read_records
 from parcels.core.roles import NUMBER_FACTS, TEXT_FACTS
 from parcels.core.scale import conditions, parse_scale
 from parcels.core.table import make_table
-from valuation.core.price.lesson import Lesson
-from valuation.core.price.screening import screen_attributes
-from valuation.core.price.window import training_sales
+from valuation.core.price.inputs.screening import screen_attributes
+from valuation.core.price.inputs.window import training_sales
+from valuation.core.price.training.training_set import TrainingSet
 
 
 def sales_table(count=400, seed=0):
@@ -53,8 +53,8 @@ def as_sales(table):
     ).reset_index(drop=True)
 
 
-def as_lesson(table, **vectors):
+def as_training_set(table, **vectors):
     sales, _ = training_sales(as_sales(table), None)
-    return Lesson(
+    return TrainingSet(
         sales, vectors, dict.fromkeys(vectors, "test"), screen_attributes(sales, sales, {})
     )

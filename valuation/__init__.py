@@ -1,1 +1,1 @@
-"""Price, discount, ratio studies, runs, the map and the sample town."""
+"""Price, discount, ratio studies, runs, review, the workbench, the map and the API."""

@@ -3,13 +3,13 @@
 import numpy as np
 import pandas as pd
 
-from valuation.core.town.market import generate_town, office_roll, recorded_sales
+from operations.core.town.market import generate_town, office_roll, recorded_sales
 
 ATTRIBUTES = 40
 # Los Angeles has 200,000 usable sales for its 2.4 million parcels.
 SOLD_SHARE = 1 / 12
 CLASSES = {"House": 0.9, "Apartments": 0.03, "Commercial": 0.03, "Vacant": 0.04}
-CONDOMINIUM_SHARE, MOST_UNITS = 0.12, 600
+CONDOMINIUM_SHARE, MAX_UNITS = 0.12, 600
 NEIGHBORHOOD_METRES, ZONE_METRES = 1200, 5000
 # Each word's effect on the building's cost, or none.
 _WORDS = {
@@ -71,7 +71,7 @@ def county_sales(county: pd.DataFrame, seed: int) -> pd.DataFrame:
 def _lots(county: pd.DataFrame, rng: np.random.Generator) -> np.ndarray:
     """Most condominiums are small. Towers stand near the centre, where the first rows lie."""
     count, lots = len(county), np.arange(len(county))
-    units = np.minimum(2 + rng.pareto(1.2, count // 20) * 6, MOST_UNITS).astype(int)
+    units = np.minimum(2 + rng.pareto(1.2, count // 20) * 6, MAX_UNITS).astype(int)
     units = units[units.cumsum() < CONDOMINIUM_SHARE * count]
     firsts = (count * rng.random(len(units)) ** np.where(units > 50, 4, 1.5)).astype(int)
     for first, size in zip(firsts, units, strict=True):

@@ -8,7 +8,7 @@ import geopandas
 
 from benchmarks.county.accounts import county_roll, county_sales, generate_county
 from benchmarks.county.outlines import county_outlines
-from valuation.core.town.layout import CRS
+from operations.core.town.layout import CRS
 
 SEED = 8
 CHANGED_PARCELS = 1000

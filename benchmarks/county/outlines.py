@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from valuation.core.town.layout import outlines
+from operations.core.town.layout import outlines
 
 # The share of lots, and the metres between the corners of their outlines.
 SPACINGS = {0.45: 100, 0.40: 12, 0.14: 4, 0.01: 0.4}

@@ -11,8 +11,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from benchmarks.serving.county import API, SEED, county, current, sample, tile_of, tile_path
 from benchmarks.serving.visits import Visit, asking
 from imagery.models import Photo
+from operations.core.town.facades import draw_facade
 from parcels.models import Parcel
-from valuation.core.town.facades import draw_facade
 
 PAGE = 100
 # In degrees. The generated county has about 40,000 parcels in the larger square.

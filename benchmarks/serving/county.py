@@ -4,9 +4,9 @@ import numpy as np
 from django.db.models import Max, Min
 
 from parcels.models import Jurisdiction, Parcel
-from valuation.core.cells import tile_numbers
+from valuation.core.map.grid import tile_numbers
 from valuation.models import Run
-from valuation.services.runs import require_run
+from valuation.services.runs.reader import RunReader
 
 SLUG, SEED = "county", 8
 API = f"/api/v1/jurisdictions/{SLUG}/"
@@ -17,7 +17,7 @@ def county() -> Jurisdiction:
 
 
 def current() -> Run:
-    return require_run(county())
+    return RunReader.open(county()).required_run
 
 
 def sample(count: int, draw: int = 0) -> list[Parcel]:
@@ -30,7 +30,7 @@ def sample(count: int, draw: int = 0) -> list[Parcel]:
 
 
 def tile_of(parcel: Parcel, zoom: int) -> tuple[int, int, int]:
-    x, y = tile_numbers(vars(parcel), zoom)
+    x, y = tile_numbers(parcel.longitude, parcel.latitude, zoom)
     return zoom, int(x), int(y)
 
 

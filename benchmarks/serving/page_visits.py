@@ -12,7 +12,7 @@ from benchmarks.serving.visits import Visit, asking
 from imagery.models import Photo
 from parcels.models import Token
 from parcels.pages.sales import TABS
-from valuation.pages.review import CONCERNS
+from valuation.pages.review.queue import CONCERNS
 
 CHOSEN = 100
 DONE = (302,)

@@ -14,9 +14,9 @@ from benchmarks.serving.server import Server, as_superuser, serving
 from benchmarks.serving.visits import UNTIMED, Visit, check_all_routes_are_among
 from parcelsight.errors import InputError
 from valuation.models import Job
-from valuation.services.jobs import settled, stop_job
+from valuation.services.jobs.runner import settled, stop_job
 
-REPEATS, LIST_REPEATS, MOST_MILLISECONDS = 3, 30, 500
+REPEATS, LIST_REPEATS, MAX_MILLISECONDS = 3, 30, 500
 # Timing a page twice gives figures about this far apart.
 NOISE = 1.25
 
@@ -58,7 +58,7 @@ def _time(server: Server, headers: dict[str, str], visit: Visit) -> Row:
     return (
         row
         | ({"Median ms": median(again)} if again else {})
-        | judged(f"{MOST_MILLISECONDS} ms", slowest <= MOST_MILLISECONDS)
+        | judged(f"{MAX_MILLISECONDS} ms", slowest <= MAX_MILLISECONDS)
     )
 
 

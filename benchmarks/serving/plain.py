@@ -15,7 +15,7 @@ from django.db import connection, models
 from rest_framework import authentication, routers, serializers, viewsets
 
 from benchmarks.serving.county import current
-from parcelsight import server
+from operations import server
 from valuation.core.fields import ESTIMATE_FIELDS
 from valuation.models import Estimate
 

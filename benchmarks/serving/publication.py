@@ -12,11 +12,11 @@ from itertools import cycle, islice
 from urllib.parse import urlsplit
 
 from benchmarks.harness import ROOT
+from benchmarks.serving.consistency import ConsistencyCheck, Place, stored_prices
 from benchmarks.serving.county import API, SLUG, county, current, sample, tile_of, tile_path
 from benchmarks.serving.report import judged, show
 from benchmarks.serving.server import Server, as_token, serving
-from benchmarks.serving.witness import Place, Witness, stored_prices
-from valuation.services.runs import publish_run
+from valuation.services.publishing import publish_run
 
 CLIENTS, IDS, BATCH, TILES = 32, 2000, 50, 10
 # Clients never pause in the first minute, nor around the publication. In between they do, or a
@@ -26,12 +26,12 @@ CELL_ZOOM = 11
 
 
 @dataclass
-class Scene:
+class Traffic:
     server: Server
     token: dict[str, str]
     ids: list[str]
     places: list[Place]
-    witness: Witness = field(default_factory=Witness)
+    consistency: ConsistencyCheck = field(default_factory=ConsistencyCheck)
     pause: float = 0
     published: int | None = None
     is_over: bool = False
@@ -40,15 +40,15 @@ class Scene:
 class Client:
     """Asks in turn for an estimate, a batch, the next page of a list, and a tile."""
 
-    def __init__(self, scene: Scene, seed: int) -> None:
-        self.scene, self.random, self.counts = scene, random.Random(seed), Counter[str]()
+    def __init__(self, traffic: Traffic, seed: int) -> None:
+        self.traffic, self.random, self.counts = traffic, random.Random(seed), Counter[str]()
         self.next_page: str | None = None
         self.listed_run: int | None = None
 
     def run(self) -> Counter[str]:
         turns = cycle([self.estimate, self.batch, self.page, self.tile])
         for request in islice(turns, self.random.randrange(4), None):
-            if self.scene.is_over:
+            if self.traffic.is_over:
                 break
             try:
                 request()
@@ -56,32 +56,38 @@ class Client:
                 print(repr(error), file=sys.stderr)
                 self.counts["errors"] += 1
             self.counts["requests"] += 1
-            time.sleep(self.scene.pause * self.random.uniform(0.5, 1.5))
+            time.sleep(self.traffic.pause * self.random.uniform(0.5, 1.5))
         return self.counts
 
     def estimate(self) -> None:
-        self._ask(f"{API}parcels/{self.random.choice(self.scene.ids)}/estimate/")
+        self._ask(f"{API}parcels/{self.random.choice(self.traffic.ids)}/estimate/")
 
     def batch(self) -> None:
-        self._ask(f"{API}lookup/", {"ids": self.random.sample(self.scene.ids, BATCH)})
+        self._ask(f"{API}lookup/", {"ids": self.random.sample(self.traffic.ids, BATCH)})
 
     def page(self) -> None:
-        page = self._ask(self.next_page or f"{API}parcels/?page_size={BATCH}")
+        try:
+            page = self._ask(self.next_page or f"{API}parcels/?page_size={BATCH}")
+        except RuntimeError as error:
+            if "no longer published" not in str(error):
+                raise
+            self.counts["stopped lists"] += 1
+            self.next_page = None
+            return
         if self.next_page:
             self.counts["broken lists"] += page["run"] != self.listed_run
-            self.counts["pages across"] += self.scene.published not in (None, page["run"])
         self.listed_run = page["run"]
         self.next_page = page["next"] and f"{API}parcels/?{urlsplit(page['next']).query}"
 
     def tile(self) -> None:
-        place = self.random.choice(self.scene.places)
-        tile = self.scene.server.get(tile_path(place), self.scene.token).content
-        self.scene.witness.tiles.add((place, tile))
+        place = self.random.choice(self.traffic.places)
+        tile = self.traffic.server.get(tile_path(place), self.traffic.token).content
+        self.traffic.consistency.tiles.add((place, tile))
 
     def _ask(self, path: str, body: dict | None = None) -> dict:
-        published = self.scene.published
-        answer = self.scene.server.get(path, self.scene.token, body).json()
-        self.scene.witness.note(answer["run"], answer.get("results", [answer]))
+        published = self.traffic.published
+        answer = self.traffic.server.get(path, self.traffic.token, body).json()
+        self.traffic.consistency.note(answer["run"], answer.get("results", [answer]))
         if "run=" not in path:
             self.counts["late"] += published not in (None, answer["run"])
         return answer
@@ -95,38 +101,38 @@ def measure() -> None:
     day = old.valuation_date - timedelta(days=365)
     estimate = [sys.executable, "manage.py", "estimate", f"--jurisdiction={SLUG}", f"--date={day}"]
     with serving() as server, ThreadPoolExecutor(CLIENTS) as pool:
-        scene = Scene(server, as_token(), [parcel.account for parcel in parcels], places)
+        traffic = Traffic(server, as_token(), [parcel.account for parcel in parcels], places)
         started = time.perf_counter()
-        clients = [pool.submit(Client(scene, seed).run) for seed in range(CLIENTS)]
+        clients = [pool.submit(Client(traffic, seed).run) for seed in range(CLIENTS)]
         try:
             with subprocess.Popen(
                 [*estimate, "--json"], cwd=ROOT, stdout=subprocess.DEVNULL
             ) as job:
                 time.sleep(FIRST_SECONDS)
-                scene.pause = PAUSE_SECONDS
+                traffic.pause = PAUSE_SECONDS
             if job.returncode:
                 raise RuntimeError("The new run could not be written.")
-            scene.pause, new = 0, county().runs.latest("pk")
+            traffic.pause, new = 0, county().runs.latest("pk")
             time.sleep(AROUND_SECONDS)
             publish_run(run=new)
-            scene.published = new.pk
+            traffic.published = new.pk
             time.sleep(AROUND_SECONDS)
         finally:
-            scene.is_over = True
+            traffic.is_over = True
         counts = sum((client.result() for client in clients), Counter())
     seconds = time.perf_counter() - started
-    before, after = (stored_prices(run, scene.ids) for run in (old, new))
+    before, after = (stored_prices(run, traffic.ids) for run in (old, new))
     some = {
         f"Requests, in {seconds:,.0f} s": counts["requests"],
         f"Of {len(before):,} parcels, those whose price differs": len(
             before.items() - after.items()
         ),
-        "Pages of lists begun before the publication, read after it": counts["pages across"],
+        "Lists that were told to start again with the new run": counts["stopped lists"],
     }
     none = {
         "Errors": counts["errors"],
-        "Prices that are not those of the run named": scene.witness.wrong_prices([old, new]),
-        "Tiles that agree with neither run": scene.witness.mixed_tiles([old, new]),
+        "Prices that are not those of the run named": traffic.consistency.wrong_prices([old, new]),
+        "Tiles that agree with neither run": traffic.consistency.mixed_tiles([old, new]),
         "Lists that changed run between pages": counts["broken lists"],
         "Answers from the old run, asked for after the publication": counts["late"],
     }

@@ -8,10 +8,10 @@ from django.db import connection
 from benchmarks.serving.county import current, sample, tile_of, tile_path
 from benchmarks.serving.report import Row, judged, median, p95, show
 from benchmarks.serving.server import Server, as_token, serving
-from valuation.services.tiles import DEEPEST_ZOOM
+from valuation.services.map.tiles import DEEPEST_ZOOM
 
 TILES, PLAIN_TILES = 40, 3
-MOST_MILLISECONDS, MOST_KILOBYTES, LEAST_GAIN = 100, 500, 20
+MAX_MILLISECONDS, MAX_KILOBYTES, MIN_GAIN = 100, 500, 20
 GAIN_ZOOMS, PLAIN_ZOOMS = (10, 11), (10, 11, 12, 14, 16)
 _PLAIN = """
     SELECT ST_AsMVT(layer, 'parcels', 4096, 'shape') FROM (
@@ -39,14 +39,14 @@ def _at_zoom(server: Server, token: dict[str, str], zoom: int) -> Row:
         "95% ms": p95(answers),
         "Largest KB": largest,
     }
-    target = f"{MOST_MILLISECONDS} ms, {MOST_KILOBYTES} KB"
-    is_met = p95(answers) <= MOST_MILLISECONDS and largest <= MOST_KILOBYTES
+    target = f"{MAX_MILLISECONDS} ms, {MAX_KILOBYTES} KB"
+    is_met = p95(answers) <= MAX_MILLISECONDS and largest <= MAX_KILOBYTES
     if zoom in PLAIN_ZOOMS:
         milliseconds, size = np.median([_plain(place) for place in places[:PLAIN_TILES]], axis=0)
         gain = milliseconds / median(answers[:PLAIN_TILES])
         row |= {"Plain ms": milliseconds, "Plain KB": size / 1000, "Times as fast": gain}
         if zoom in GAIN_ZOOMS:
-            target, is_met = f"{target}, {LEAST_GAIN} times", is_met and gain >= LEAST_GAIN
+            target, is_met = f"{target}, {MIN_GAIN} times", is_met and gain >= MIN_GAIN
     return row | judged(target, is_met)
 
 

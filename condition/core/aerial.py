@@ -14,13 +14,13 @@ from parcels.core.folds import FOLD_COUNT
 from parcelsight.parallel import side_by_side
 from parcelsight.summary import Summary
 
-FEWEST_PARCELS, MOST_PARCELS = 100, 5000
+MIN_PARCELS, MAX_PARCELS = 100, 5000
 COMPONENTS, RESAMPLES = 32, 1000
 # About 200 metres. Neighbours' chips overlap, so a block is held out together.
 BLOCK_DEGREES = 0.002
 TOO_FEW: Summary = {
     "used": False,
-    "verdict": f"Not used: {FEWEST_PARCELS} parcels with a chip and differing grades are needed.",
+    "verdict": f"Not used: {MIN_PARCELS} parcels with a chip and differing grades are needed.",
 }
 
 
@@ -34,7 +34,7 @@ class AerialGrader:
         """`aerial_condition` and `aerial_score`, empty where a parcel has no chip."""
         pictured = ~np.isnan(vectors[:, 0])
         terms = _year_terms(years[pictured], self.year_knots)
-        found = self.grader.likelihoods(np.hstack([terms, vectors[pictured] @ self.components]))
+        found = self.grader.probabilities(np.hstack([terms, vectors[pictured] @ self.components]))
         readings = as_readings(found, np.full(len(found), "")).set_axis(years.index[pictured])
         grades = {"aerial_condition": letters(readings), "aerial_score": readings["score"]}
         return pd.DataFrame(grades).reindex(years.index)
@@ -49,11 +49,11 @@ def try_aerial(
     """
     rng = np.random.default_rng(seed)
     rows = rng.permutation(np.flatnonzero(parcels["known"].notna() & ~np.isnan(vectors[:, 0])))
-    parcels, vectors = parcels.iloc[rows[:MOST_PARCELS]], vectors[rows[:MOST_PARCELS]]
+    parcels, vectors = parcels.iloc[rows[:MAX_PARCELS]], vectors[rows[:MAX_PARCELS]]
     labels, blocks = as_labels(parcels["known"]), _blocks(parcels, vectors)
     grades = learnable(labels, blocks)
     kept = np.isin(labels, grades)
-    if len(grades) < 2 or kept.sum() < FEWEST_PARCELS:
+    if len(grades) < 2 or kept.sum() < MIN_PARCELS:
         return None, TOO_FEW
     vectors, labels, blocks = vectors[kept], labels[kept], blocks[kept]
     years = parcels["year_built"][kept]
@@ -67,7 +67,7 @@ def try_aerial(
         right = np.empty(len(labels))
         for held in (folds == fold for fold in range(FOLD_COUNT)):
             grader = LinearGrader.learn(features[~held], labels[~held], blocks[~held], seed)
-            right[held] = grader.likelihoods(features[held]).argmax(axis=1) == labels[held]
+            right[held] = grader.probabilities(features[held]).argmax(axis=1) == labels[held]
         return right
 
     right_by_year, right_with_chips = side_by_side(is_right, [by_year, with_chips])

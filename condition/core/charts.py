@@ -7,7 +7,7 @@ from parcels.core.roles import CONDITIONS
 from parcelsight.figures import CONDITION_COLOURS, GREY, as_figure, new_axes
 from parcelsight.summary import Summary
 
-FEWEST_IN_A_BAND = 5
+MIN_IN_A_BAND = 5
 
 
 def confusion_chart(confusion: list[Summary]) -> str:
@@ -30,7 +30,7 @@ def confusion_chart(confusion: list[Summary]) -> str:
 def calibration_chart(table: pd.DataFrame) -> str:
     axes = new_axes("Calibration", "Likelihood that the model gave", "Share that had the grade")
     axes.plot([0, 1], [0, 1], color=GREY, linewidth=1)
-    for grade, own in table[table["photos"] >= FEWEST_IN_A_BAND].groupby("grade"):
+    for grade, own in table[table["photos"] >= MIN_IN_A_BAND].groupby("grade"):
         axes.plot(
             own["likelihood"], own["found"], "o-", color=CONDITION_COLOURS[grade], label=grade
         )

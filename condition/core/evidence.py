@@ -9,7 +9,7 @@ from parcelsight.summary import Summary
 
 BANDS = [0, 0.02, 0.1, 0.3, 0.5, 0.7, 0.9, 1]
 TIERS = ["cheapest fifth", "second", "middle", "fourth", "dearest fifth"]
-FEWEST_FOR_A_CHECK = 25
+MIN_FOR_A_CHECK = 25
 GALLERY_SIZE, SURE, CONFIDENT = 9, 0.99, 0.5
 
 
@@ -32,7 +32,7 @@ def calibration_error(table: pd.DataFrame) -> float:
 
 def correlation_with_age(photos: pd.DataFrame) -> float | None:
     known = photos[["age", "score"]].dropna()
-    if len(known) < FEWEST_FOR_A_CHECK or known.nunique().min() < 2:
+    if len(known) < MIN_FOR_A_CHECK or known.nunique().min() < 2:
         return None
     return round(float(known["age"].corr(known["score"])), 3)
 
@@ -40,7 +40,7 @@ def correlation_with_age(photos: pd.DataFrame) -> float | None:
 def by_value_tier(photos: pd.DataFrame) -> list[Summary]:
     """If more of the cheap homes are wrongly called C, modest is being taken for neglected."""
     valued = photos.dropna(subset=["value", "score"])
-    if len(valued) < FEWEST_FOR_A_CHECK:
+    if len(valued) < MIN_FOR_A_CHECK:
         return []
     valued = valued.assign(predicted=letters(valued))
     rows = []

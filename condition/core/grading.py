@@ -8,11 +8,11 @@ import pandas as pd
 
 from condition.core.graders import GRADERS
 from condition.core.model import ConditionModel, directions
+from condition.core.outlier_filter import OutlierFilter
 from condition.core.readings import SUPPORT
-from condition.core.refusal import Gate
 from condition.core.scores import beats_guessing, score_grades
-from condition.core.splitting import one_per_scene, split_by_building
-from condition.core.study import FEWEST_BUILDINGS, UNKNOWN, Study
+from condition.core.splitting import split_by_building, without_near_duplicates
+from condition.core.study import MIN_BUILDINGS, UNKNOWN, Study
 from imagery.core.vectors import Pictures
 from parcels.core.folds import FOLD_COUNT, UNSEEN, Folds
 from parcels.core.roles import CONDITIONS
@@ -26,7 +26,7 @@ from parcelsight.summary import Summary
 ODD_SHARE = 0.01
 # A photo refused by this much teaches nothing, whatever grade it was given.
 CLEARLY_REFUSED = 1.5
-MOST_RECORDED = 5000
+MAX_RECORDED = 5000
 FROM_PHOTOS, FROM_ROLL, FROM_TEXT = "the photos' grades", "the roll's grades", "text prompts"
 
 
@@ -48,10 +48,10 @@ class Graded:
 
 def train_grader(photos: Pictures, method: str, reads_text: bool, seed: int) -> Graded:
     """`shown` gives each photo a `grade`, and may give the `recorded` one and an `age`."""
-    model, distinct = ConditionModel(method), one_per_scene(photos.shown)
+    model, distinct = ConditionModel(method), without_near_duplicates(photos.shown)
     usable, is_graded = distinct, photos.shown["grade"].notna().to_numpy()
     if reads_text:
-        model.gate = Gate.from_text().eased_for(photos.vectors[is_graded & distinct])
+        model.gate = OutlierFilter.from_text().eased_for(photos.vectors[is_graded & distinct])
         usable = distinct & (model.gate.excess(photos.vectors) <= is_graded * CLEARLY_REFUSED)
     # The space of an office whose photos are all refused must still be something.
     kept = usable if usable.any() else distinct
@@ -86,7 +86,7 @@ def train_grader(photos: Pictures, method: str, reads_text: bool, seed: int) -> 
 def require_labels(study: Study) -> None:
     if (study.best_labels == UNKNOWN).all():
         raise NotEnoughDataError(
-            f"This method needs photos of {FEWEST_BUILDINGS} buildings in each of two grades, and "
+            f"This method needs photos of {MIN_BUILDINGS} buildings in each of two grades, and "
             f"{(study.labels != UNKNOWN).sum()} photos have a grade. Grade some on the Grading "
             "page, or use the default method, which needs none."
         )
@@ -113,7 +113,7 @@ def _only(study: Study, kept: np.ndarray, teaches: np.ndarray) -> Study:
     """What is fit to learn from. A county's roll has far more grades than a grader needs."""
     order = np.random.default_rng(study.seed).permutation(len(kept))
     recorded = np.where(teaches, study.recorded, UNKNOWN)
-    recorded[order[recorded[order] != UNKNOWN][MOST_RECORDED:]] = UNKNOWN
+    recorded[order[recorded[order] != UNKNOWN][MAX_RECORDED:]] = UNKNOWN
     labels = np.where(teaches, study.labels, UNKNOWN)
     # A list of the run-down houses alone would teach that every house is one.
     if len(set(labels) - {UNKNOWN}) < 2:
@@ -133,7 +133,7 @@ def _roll_is_visible(study: Study, method: str) -> bool:
     trial, predicted = ConditionModel(method, graders=graders), np.zeros(len(labels), int)
     for fold in range(FOLD_COUNT):
         grader, held = trial.grader(fold), numbers == fold
-        predicted[held] = grader.support(grader.likelihoods(study.vectors[held])).argmax(axis=1)
+        predicted[held] = grader.support(grader.probabilities(study.vectors[held])).argmax(axis=1)
     known = labels != UNKNOWN
     return beats_guessing(score_grades(labels[known], predicted[known], study.buildings[known]))
 

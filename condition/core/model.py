@@ -8,9 +8,10 @@ from scipy.special import expit
 
 from condition.core.aerial import AerialGrader
 from condition.core.graders import GRADERS, Grader
+from condition.core.outlier_filter import OutlierFilter
 from condition.core.readings import UNFAMILIAR, as_readings
-from condition.core.refusal import Gate
 from condition.core.splitting import buildings_of
+from imagery.core.frames import PictureFrame
 from imagery.core.vectors import Pictures
 from parcels.core.folds import Folds
 from parcels.core.roles import CONDITIONS
@@ -27,22 +28,22 @@ class ConditionModel:
     # how far from it a photo may lie.
     usual_view: np.ndarray | None = None
     least_likeness: float = 0
-    gate: Gate | None = None
+    gate: OutlierFilter | None = None
     aerial: AerialGrader | None = None
 
     def read(self, photos: Pictures) -> pd.DataFrame:
-        """A reading of each photo, with its likelihoods under the grades' letters."""
+        """A reading of each photo, with its probabilities under the grades' letters."""
         folds = self.folds_of(photos.shown)
-        likelihoods, support = np.empty((2, len(folds), len(CONDITIONS)))
+        probabilities, support = np.empty((2, len(folds), len(CONDITIONS)))
         for fold in np.unique(folds):
             grader, rows = self.grader(fold), folds == fold
-            likelihoods[rows] = grader.likelihoods(photos.vectors[rows])
-            support[rows] = grader.support(likelihoods[rows])
+            probabilities[rows] = grader.probabilities(photos.vectors[rows])
+            support[rows] = grader.support(probabilities[rows])
         readings = as_readings(support, self._refusals(photos.vectors))
-        readings[list(CONDITIONS)] = likelihoods
+        readings[list(CONDITIONS)] = probabilities
         return readings.assign(fold=folds)
 
-    def folds_of(self, shown: pd.DataFrame) -> np.ndarray:
+    def folds_of(self, shown: PictureFrame) -> np.ndarray:
         """A photo of a building that helped to train is graded by the fold that never saw it."""
         own = pd.Series(self.folds.of(shown["parcel"]))
         return own.groupby(buildings_of(shown)).transform("max").to_numpy()
@@ -57,7 +58,7 @@ class ConditionModel:
         show some of the building.
         """
         grader = self.grader(fold)
-        support = grader.support(grader.likelihoods(regions)).clip(1e-12)
+        support = grader.support(grader.probabilities(regions)).clip(1e-12)
         leaning, worse = support[:, 2] - support[:, 0], np.log(support[:, 2] / support[:, 0])
         standing_out = expit(np.sign(leaning) * (worse - worse.mean()) / (worse.std() + 1e-6) * 2)
         return leaning * standing_out * (expit(-2 * self.gate.excess(regions)) if self.gate else 1)

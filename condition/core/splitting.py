@@ -3,15 +3,16 @@
 import numpy as np
 import pandas as pd
 
+from imagery.core.frames import PictureFrame
 from parcels.core.groups import linked_groups
 
 
-def buildings_of(shown: pd.DataFrame) -> np.ndarray:
+def buildings_of(shown: PictureFrame) -> np.ndarray:
     """Parcels that share a picture or a copy of it, as the units of a block do, are one."""
-    return linked_groups([shown["parcel"]], [shown.get("scene", shown["picture"])])
+    return linked_groups([shown["parcel"]], [shown.get("duplicate_group", shown["picture"])])
 
 
-def sample_buildings(shown: pd.DataFrame, most_photos: int, seed: int) -> pd.DataFrame:
+def sample_buildings(shown: PictureFrame, most_photos: int, seed: int) -> PictureFrame:
     """The photos of random buildings, or all if they are few enough.
 
     Graded buildings come first, but only to half of the sample, which must also stand for the town.
@@ -29,7 +30,7 @@ def sample_buildings(shown: pd.DataFrame, most_photos: int, seed: int) -> pd.Dat
     return shown[np.isin(buildings, kept)].reset_index(drop=True)
 
 
-def whole_buildings(shown: pd.DataFrame, wanted: pd.Series, photos: int) -> list[pd.DataFrame]:
+def whole_buildings(shown: PictureFrame, wanted: pd.Series, photos: int) -> list[pd.DataFrame]:
     """The buildings that have a `wanted` photo, in batches of about so many photos."""
     buildings = buildings_of(shown)
     kept = np.isin(buildings, buildings[wanted])
@@ -47,8 +48,8 @@ def split_by_building(
     return dealt[buildings].to_numpy()
 
 
-def one_per_scene(shown: pd.DataFrame) -> np.ndarray:
+def without_near_duplicates(shown: PictureFrame) -> np.ndarray:
     """One row for each shot, a graded one if any, so that a block of flats counts once."""
     ordered = shown.reindex(columns=["grade", "recorded"]).isna().sort_values(["grade", "recorded"])
-    scenes = shown.get("scene", shown["picture"])
+    scenes = shown.get("duplicate_group", shown["picture"])
     return ~scenes[ordered.index].duplicated().sort_index().to_numpy()

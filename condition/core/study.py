@@ -14,9 +14,9 @@ from parcels.core.roles import CONDITIONS
 from parcelsight.summary import Summary
 
 UNKNOWN = -1
-FEWEST_BUILDINGS = FOLD_COUNT
-FEWEST_AGES, AGE_PENALTY = 50, 0.3
-MOST_DIRECTIONS, MOST_SAMPLED = 256, 5000
+MIN_BUILDINGS = FOLD_COUNT
+MIN_AGES, AGE_PENALTY = 50, 0.3
+MAX_DIRECTIONS, MAX_SAMPLED = 256, 5000
 
 
 def as_labels(grades: pd.Series) -> np.ndarray:
@@ -27,7 +27,7 @@ def as_labels(grades: pd.Series) -> np.ndarray:
 def learnable(labels: np.ndarray, buildings: np.ndarray) -> list[int]:
     """The labels that enough buildings have. Fewer than two cannot be scored."""
     counts = pd.Series(buildings).groupby(labels).nunique().drop(UNKNOWN, errors="ignore")
-    return counts.index[counts >= FEWEST_BUILDINGS].tolist()
+    return counts.index[counts >= MIN_BUILDINGS].tolist()
 
 
 @dataclass
@@ -44,15 +44,15 @@ class Space:
     def fit(
         cls, vectors: np.ndarray, ages: np.ndarray, buildings: np.ndarray, seed: int
     ) -> "Space":
-        sample = np.random.default_rng(seed).permutation(len(vectors))[:MOST_SAMPLED]
+        sample = np.random.default_rng(seed).permutation(len(vectors))[:MAX_SAMPLED]
         vectors, ages = vectors[sample].astype("float32"), ages[sample]
         centre = vectors.mean(axis=0)
         centred = vectors - centre
-        count = min(MOST_DIRECTIONS, *centred.shape)
+        count = min(MAX_DIRECTIONS, *centred.shape)
         axes = randomized_svd(centred, count, n_iter=1, random_state=0)[2].T
         directions = axes / (np.sqrt(np.square(centred).sum(axis=1).mean()) + 1e-6)
         known = ~np.isnan(ages)
-        if known.sum() < FEWEST_AGES or not np.ptp(ages[known]):
+        if known.sum() < MIN_AGES or not np.ptp(ages[known]):
             return cls(centre, directions, np.zeros(len(centre)), None)
         places = centred[known] @ directions
         weights, scores = _learn_age(places, ages[known], buildings[sample][known], seed)

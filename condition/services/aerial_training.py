@@ -1,16 +1,16 @@
 """Tries whether a jurisdiction's aerial chips can grade its buildings."""
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
-from django.db.models.functions import Coalesce
+from django.db.models import Exists, OuterRef, Q, Subquery
 
-from condition.core.aerial import MOST_PARCELS, TOO_FEW, AerialGrader, try_aerial
+from condition.core.aerial import MAX_PARCELS, TOO_FEW, AerialGrader, try_aerial
 from condition.models import ConditionModelRecord
 from condition.services.facts import parcel_facts
 from condition.services.grading import photo_grades
 from imagery.models import Kind, Photo, Tile
 from imagery.services.vectors import chosen_encoder, has_pictures, load_pictures, pinned_encoder
 from parcels.core.scale import conditions
-from parcels.models import Assessment, Jurisdiction, Parcel
+from parcels.models import Assessment, Jurisdiction
+from parcels.models.parcel import ParcelQuerySet
 from parcels.services.frames import sample_keys
 from parcels.services.grades import stored_scale
 from parcels.services.trained import input_digest
@@ -46,12 +46,10 @@ def train_aerial(
 
 def _has_ungraded_buildings(jurisdiction: Jurisdiction) -> bool:
     """Whether a chip shows a building whose latest assessment gives it no condition."""
-    in_use = _pictured(jurisdiction).filter(retirement="")
+    in_use = _pictured(jurisdiction).active()
     is_built = Q(year_built__isnull=False) | Q(living_area__gt=0) | Q(building_value__gt=0)
-    later = Assessment.objects.filter(
-        parcel=OuterRef("parcel"), roll_year__gt=Coalesce(OuterRef("roll_year"), 0)
-    )
-    latest = Assessment.objects.filter(is_built, ~Exists(later), parcel__in=in_use)
+    own_latest = Assessment.objects.latest_of(OuterRef("parcel")).values("pk")
+    latest = Assessment.objects.filter(is_built, pk=Subquery(own_latest), parcel__in=in_use)
     return latest.exclude(grade__in=_grades_on_scale(jurisdiction)).exists()
 
 
@@ -61,11 +59,11 @@ def _graded_sample(jurisdiction: Jurisdiction) -> list[int]:
     graded = on_roll.values("parcel").union(
         Photo.objects.exclude(grade="").values("parcel"), all=True
     )
-    return sample_keys(_pictured(jurisdiction).filter(pk__in=graded), MOST_PARCELS)
+    return sample_keys(_pictured(jurisdiction).filter(pk__in=graded), MAX_PARCELS)
 
 
-def _pictured(jurisdiction: Jurisdiction) -> QuerySet[Parcel]:
-    chips = Tile.objects.filter(parcel=OuterRef("pk"), is_replaced=False)
+def _pictured(jurisdiction: Jurisdiction) -> ParcelQuerySet:
+    chips = Tile.objects.current().filter(parcel=OuterRef("pk"))
     return jurisdiction.parcels.filter(Exists(chips))
 
 

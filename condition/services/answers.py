@@ -1,7 +1,6 @@
 """Keeps what a person says of a photo."""
 
-from typing import Any
-
+from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Count, Q
 
@@ -25,7 +24,7 @@ def grade_counts(jurisdiction: Jurisdiction) -> dict[str, int]:
 
 
 @transaction.atomic
-def grade_photo(*, photo: Photo, grade: str, user: Any) -> None:
+def grade_photo(*, photo: Photo, grade: str, user: User) -> None:
     """`grade` is a letter, NO_BUILDING, or empty to take an earlier answer back."""
     deeds = {letter: f"Graded {photo} as {letter}." for letter in CONDITIONS} | {
         NO_BUILDING: f"Found no gradable building in {photo}.",
@@ -45,10 +44,5 @@ def grade_photo(*, photo: Photo, grade: str, user: Any) -> None:
         Dismissal.objects.bulk_create(Dismissal(photo=each, author=user) for each in shared)
     letter, grader = (grade, user) if grade in CONDITIONS else ("", None)
     shared.update(grade=letter, graded_by=grader)
-    record(
-        jurisdiction=parcel.jurisdiction,
-        user=user,
-        topic=Topic.PICTURES,
-        text=deeds[grade],
-        parcel=parcel,
-    )
+    record(parcel.jurisdiction, user, Topic.PICTURES, deeds[grade], parcel)
+    parcel.jurisdiction.revise()

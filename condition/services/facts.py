@@ -3,6 +3,7 @@
 import pandas as pd
 from django.db.models import Max
 
+from imagery.core.frames import PictureFrame
 from imagery.core.vectors import from_last_visit
 from parcels.core.scale import conditions
 from parcels.models import Jurisdiction, SaleListing
@@ -26,7 +27,7 @@ def parcel_facts(jurisdiction: Jurisdiction, keys: list[int]) -> pd.DataFrame:
     )
 
 
-def with_facts(jurisdiction: Jurisdiction, shown: pd.DataFrame) -> pd.DataFrame:
+def with_facts(jurisdiction: Jurisdiction, shown: PictureFrame) -> pd.DataFrame:
     """Photos with their building's `age` when they were taken, and the roll's present grade."""
     facts = shown.join(parcel_facts(jurisdiction, shown["parcel"].unique().tolist()), on="parcel")
     facts["year"] = facts["taken"].dt.year

@@ -2,8 +2,8 @@
 
 from django.db.models import QuerySet
 
+from condition.core.outlier_filter import OutlierFilter
 from condition.core.questions import OFFERED_AT_ONCE, most_informative
-from condition.core.refusal import Gate
 from condition.core.study import Study
 from imagery.core.encoders import DEFAULT_ENCODERS, variants_of
 from imagery.core.vectors import Pictures, as_vectors
@@ -14,7 +14,7 @@ from parcelsight.database.frames import read_frame
 from parcelsight.database.keys import key_list
 
 # Pictures are named by hashes, so the first in that order are a random sample.
-MOST_CANDIDATES, MOST_GRADED = 2000, 2000
+MAX_CANDIDATES, MAX_GRADED = 2000, 2000
 
 
 def next_photos(jurisdiction: Jurisdiction, passed: list[int]) -> tuple[list[Photo], bool]:
@@ -24,7 +24,7 @@ def next_photos(jurisdiction: Jurisdiction, passed: list[int]) -> tuple[list[Pho
     ungraded = photos.filter(grade="", dismissal=None).exclude(picture__in=skipped)
     # The units of a block share a picture, which is offered and answered once.
     ungraded = ungraded.order_by("picture", "pk").distinct("picture")
-    sample = list(ungraded.values_list("pk", flat=True)[:MOST_CANDIDATES])
+    sample = list(ungraded.values_list("pk", flat=True)[:MAX_CANDIDATES])
     version, candidates = _encoded(sample)
     if candidates:
         graded = (
@@ -33,7 +33,7 @@ def next_photos(jurisdiction: Jurisdiction, passed: list[int]) -> tuple[list[Pho
             .distinct("picture")
             .values_list("pk", flat=True)
         )
-        keys = _informative([*candidates, *graded[:MOST_GRADED]], version)
+        keys = _informative([*candidates, *graded[:MAX_GRADED]], version)
     else:
         keys = sample[:OFFERED_AT_ONCE]
     found = photos.select_related("parcel").defer("parcel__geometry").in_bulk(keys)
@@ -58,7 +58,7 @@ def _informative(keys: list[int], version: str) -> list[int]:
     shown = read_frame(photos.order_by("picture", "pk"), *fields)
     stored = as_vectors(shown.pop(fields[-1]))
     is_open = shown["grade"].isna().to_numpy()
-    is_gradable = Gate.from_text().eased_for(stored[~is_open]).excess(stored) <= 0
+    is_gradable = OutlierFilter.from_text().eased_for(stored[~is_open]).excess(stored) <= 0
     # Refused photos come last, as a grade from them would teach little.
     if (is_open & is_gradable).any():
         is_open = is_open & is_gradable

@@ -8,7 +8,8 @@ import pandas as pd
 from condition.core import charts, evidence
 from condition.core.grading import Graded
 from condition.core.patches.settings import BOX
-from condition.core.splitting import one_per_scene
+from condition.core.splitting import without_near_duplicates
+from imagery.core.frames import PictureFrame
 from imagery.core.pictures import open_rgb, open_within, to_jpeg
 from imagery.core.regions import cut_square
 from parcels.core.roles import CONDITIONS
@@ -19,12 +20,12 @@ THUMBNAIL_PIXELS = 240
 
 
 def report_on(
-    graded: Graded, shown: pd.DataFrame, read: Callable[[str], bytes]
+    graded: Graded, shown: PictureFrame, read: Callable[[str], bytes]
 ) -> tuple[Summary, list[str]]:
     """`shown` has each photo's `account`, `age` and `value`."""
     given = pd.Series(np.array([*CONDITIONS, None])[graded.labels], dtype="str")
     photos = shown.join(graded.readings).assign(given=given)
-    gradable = photos[(photos["refusal"] == "") & one_per_scene(shown)]
+    gradable = photos[(photos["refusal"] == "") & without_near_duplicates(shown)]
     scored = photos.dropna(subset="given")
     tiers = evidence.by_value_tier(gradable)
     checks: Summary = {"correlation_with_age": evidence.correlation_with_age(gradable)}

@@ -22,7 +22,7 @@ from parcels.services.trained import input_digest, store_model
 from parcelsight.errors import InputError, NotEnoughDataError
 from parcelsight.summary import Summary
 
-Standing = ConditionModelRecord.Standing
+Status = ConditionModelRecord.Status
 NO_PHOTOS = "There are no photos to grade. Add them with import_photos."
 
 
@@ -45,7 +45,7 @@ def train_condition(
     if aerial is None:
         chips = f" Aerial chips: {verdict['verdict']}" if verdict else ""
         raise NotEnoughDataError(NO_PHOTOS + chips)
-    record.standing = Standing.UNCALIBRATED
+    record.status = Status.UNCALIBRATED
     return store_model(record, ConditionModel(method, aerial=aerial), {"aerial": verdict})
 
 
@@ -69,14 +69,14 @@ def _train_on_photos(
     record.input_digest = input_digest(shown)
     scored = {row["given"] for row in record.scores.get("confusion", [])}
     unlearned = [grade for grade in CONDITIONS if grade not in scored]
-    record.standing = _standing(graded, unlearned, method.starts_from_text)
+    record.status = _status(graded, unlearned, method.starts_from_text)
     checks, figures = report_on(graded, shown, photo_reader(jurisdiction, shown))
     sampled = {"sample": f"{len(shown):,} of {len(photos):,} photos"}
     summary = {
         "method": record.method,
         **record.settings,
         **(sampled if len(shown) < len(photos) else {}),
-        "standing": record.standing.label,
+        "standing": record.status.label,
         "calibrated": record.is_calibrated,
         "too_rare_to_learn": unlearned,
         "held_out": graded.scores,
@@ -94,13 +94,13 @@ def _train_on_photos(
     return stored
 
 
-def _standing(graded: Graded, unlearned: list[str], starts_from_text: bool) -> Standing:
+def _status(graded: Graded, unlearned: list[str], starts_from_text: bool) -> Status:
     scores = graded.scores
     if scores and beats_guessing(scores):
         # A model that copies the roll, or was never checked on a C, must not overrule the roll.
         is_checked = graded.learned_from == FROM_PHOTOS and not unlearned
-        return Standing.CALIBRATED if is_checked else Standing.UNCALIBRATED
+        return Status.CALIBRATED if is_checked else Status.UNCALIBRATED
     # A few labels that prove nothing either way do not silence the prompts.
     if starts_from_text and not (scores and is_no_better_than_guessing(scores)):
-        return Standing.UNCALIBRATED
-    return Standing.UNUSED
+        return Status.UNCALIBRATED
+    return Status.UNUSED

@@ -1,4 +1,4 @@
-"""Runs an encoder over pictures: on a graphics card when there is one, else on every core."""
+"""Runs an encoder over pictures: on a GPU when there is one, else on every core."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -7,11 +7,10 @@ from functools import lru_cache
 from typing import Any, TypeVar
 
 import numpy as np
-from PIL import Image
 
 from imagery.core.compiled import compiled
 from imagery.core.encoders import Encoder
-from imagery.core.pictures import open_rgb
+from imagery.core.pictures import square_pixels
 from parcelsight.cores import usable_cores
 from parcelsight.parallel import batched
 
@@ -28,12 +27,16 @@ def encode_pictures(
     if device == "cpu":
         network = compiled(encoder)
         yield from _ahead(
-            lambda key: network.places(pixels_for(encoder, read(key)))[0], keys, BATCH_SIZES[device]
+            lambda key: network.places(square_pixels(read(key), encoder.pixels))[0],
+            keys,
+            BATCH_SIZES[device],
         )
     else:
-        decoded = _ahead(lambda key: pixels_for(encoder, read(key)), keys, BATCH_SIZES[device])
+        decoded = _ahead(
+            lambda key: square_pixels(read(key), encoder.pixels), keys, BATCH_SIZES[device]
+        )
         for batch, pixels in decoded:
-            yield batch, _card(encoder, device).vectors(pixels)
+            yield batch, _on_gpu(encoder, device).vectors(pixels)
 
 
 def encode_all(encoder: Encoder, pictures: Sequence[bytes]) -> np.ndarray:
@@ -41,12 +44,7 @@ def encode_all(encoder: Encoder, pictures: Sequence[bytes]) -> np.ndarray:
 
 
 def region_vectors(encoder: Encoder, picture: bytes) -> np.ndarray:
-    return compiled(encoder).places(pixels_for(encoder, picture))[1:]
-
-
-def pixels_for(encoder: Encoder, picture: bytes) -> np.ndarray:
-    image = open_rgb(picture, encoder.pixels)
-    return np.asarray(image.resize((encoder.pixels, encoder.pixels), Image.Resampling.BICUBIC))
+    return compiled(encoder).places(square_pixels(picture, encoder.pixels))[1:]
 
 
 def _ahead(
@@ -71,7 +69,7 @@ def _ahead(
 
 
 @lru_cache(1)
-def _card(encoder: Encoder, device: str) -> Any:
-    from imagery.core.networks.card import Card
+def _on_gpu(encoder: Encoder, device: str) -> Any:
+    from imagery.core.networks.gpu import GpuEncoder
 
-    return Card(encoder, device)
+    return GpuEncoder(encoder, device)

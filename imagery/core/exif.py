@@ -9,7 +9,7 @@ from PIL import ExifTags, Image
 
 
 @dataclass(frozen=True)
-class Standpoint:
+class CameraPose:
     longitude: float
     latitude: float
     # The camera's own estimate, in metres.
@@ -28,7 +28,7 @@ def read_day(exif: Image.Exif) -> date | None:
     return day if day <= date.today() else None
 
 
-def read_standpoint(exif: Image.Exif) -> Standpoint | None:
+def read_pose(exif: Image.Exif) -> CameraPose | None:
     tags, gps = ExifTags.GPS, exif.get_ifd(ExifTags.IFD.GPSInfo)
     longitude = _degrees(gps.get(tags.GPSLongitude), gps.get(tags.GPSLongitudeRef))
     latitude = _degrees(gps.get(tags.GPSLatitude), gps.get(tags.GPSLatitudeRef))
@@ -39,7 +39,7 @@ def read_standpoint(exif: Image.Exif) -> Standpoint | None:
     error, heading = (
         _number(gps.get(tag)) for tag in (tags.GPSHPositioningError, tags.GPSImgDirection)
     )
-    return Standpoint(
+    return CameraPose(
         longitude,
         latitude,
         error if 0 < error < math.inf else None,

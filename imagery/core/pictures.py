@@ -13,7 +13,7 @@ import numpy as np
 import pillow_heif
 from PIL import Image, ImageOps
 
-from imagery.core.exif import Standpoint, read_day, read_standpoint
+from imagery.core.exif import CameraPose, read_day, read_pose
 from parcels.core import limits
 from parcelsight.errors import InputError
 
@@ -43,7 +43,7 @@ class PictureFile:
     format: str
     fingerprint: bytes
     taken: date | None
-    standpoint: Standpoint | None
+    pose: CameraPose | None
 
 
 def inspect_picture(data: bytes) -> PictureFile:
@@ -55,13 +55,13 @@ def inspect_picture(data: bytes) -> PictureFile:
         if kind not in ("jpeg", "heif"):
             limits.PICTURE_PIXELS.check(image.width * image.height, "The picture")
         exif = image.getexif()
-        camera = read_day(exif), read_standpoint(exif)
+        camera = read_day(exif), read_pose(exif)
     return PictureFile(data, digest_of(data), kind, fingerprint_of(data), *camera)
 
 
-def standpoint_of(data: bytes) -> Standpoint | None:
+def pose_of(data: bytes) -> CameraPose | None:
     with opened(data) as image:
-        return read_standpoint(image.getexif())
+        return read_pose(image.getexif())
 
 
 def digest_of(data: bytes) -> str:
@@ -72,6 +72,11 @@ def fingerprint_of(data: bytes) -> bytes:
     """A tiny copy, which hardly changes when the picture is resized or saved again."""
     size = (FINGERPRINT_SIDE, FINGERPRINT_SIDE)
     return open_rgb(data, _FINGERPRINT_FROM).resize(size, Image.Resampling.BILINEAR).tobytes()
+
+
+def square_pixels(data: bytes, side: int) -> np.ndarray:
+    """The picture as an encoder takes it."""
+    return np.asarray(open_rgb(data, side).resize((side, side), Image.Resampling.BICUBIC))
 
 
 def open_rgb(data: bytes, at_least: int) -> Image.Image:

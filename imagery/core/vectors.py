@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
+from imagery.core.frames import PictureFrame
 from imagery.core.visits import ONE_VISIT
 
 STORED_TYPE = "<f2"
@@ -13,13 +14,12 @@ STORED_TYPE = "<f2"
 
 @dataclass
 class Pictures:
-    """`shown` has a row for each vector: `parcel`, `picture` and `taken`.
+    """`shown` has a row for each vector.
 
-    Photos also have a `grade`, and a `scene` that copies of one shot share. Aerial chips have a
-    `scale`, whose categories are the parts of a parcel's row.
+    Aerial chips also have a `scale`, whose categories are the parts of a parcel's row.
     """
 
-    shown: pd.DataFrame
+    shown: PictureFrame
     vectors: np.ndarray
     # For each scale, what stands in where a parcel lacks it.
     typical: np.ndarray | None = None
@@ -53,7 +53,7 @@ class Pictures:
         return means[owners.get_indexer(parcels)]
 
 
-def from_last_visit(shown: pd.DataFrame) -> pd.Series:
+def from_last_visit(shown: PictureFrame) -> pd.Series:
     """Older pictures show what may since have been repaired. Undated ones cannot be ruled out."""
     latest = shown.groupby([name for name in ("parcel", "scale") if name in shown])[
         "taken"

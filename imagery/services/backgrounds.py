@@ -65,7 +65,7 @@ def offer_background(
 def background_tile(background: Background, z: int, x: int, y: int) -> bytes | None:
     """WebP, which is as small as JPEG and can be transparent. None where there is no imagery."""
     from imagery.core.aerial.frames import extent, frame_of_tile
-    from imagery.core.aerial.mercator import TILE_PIXELS
+    from parcels.core.mercator import TILE_PIXELS
 
     if not background.min_zoom <= z <= background.max_zoom:
         return None

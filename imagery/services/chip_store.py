@@ -12,7 +12,6 @@ import pandas as pd
 from django.db.models import Q
 
 from imagery.core.aerial.cutting import Chip
-from imagery.core.aerial.mercator import neighbourly_order
 from imagery.core.aerial.scales import Scale
 from imagery.core.aerial.sources.base import Source
 from imagery.core.encoders import Encoder
@@ -20,6 +19,7 @@ from imagery.core.pictures import digest_of
 from imagery.models import Picture, Tile
 from imagery.services.encoding import has_vector_of, store_vectors
 from imagery.services.storing import PAGE, attach
+from parcels.core.mercator import neighbourly_order
 from parcels.models import Jurisdiction
 from parcels.services.jurisdictions import writing
 from parcelsight.database.frames import execute
@@ -99,6 +99,6 @@ class ChipStore:
         is_whole = (
             has_vector_of(self.encoder, "picture") if self.encoder else Q(picture__is_kept=True)
         )
-        tiles = Tile.objects.filter(is_whole, parcel__in=parcels, is_replaced=False)
+        tiles = Tile.objects.current().filter(is_whole, parcel__in=parcels)
         tiles = tiles.filter(taken=self.taken) if self.taken else tiles
         return {(row[0], row[1]): row[2] for row in tiles.values_list("parcel", "origin", "taken")}

@@ -11,13 +11,13 @@ from imagery.core.aerial.cutting import Chip, cut_chips
 from imagery.core.aerial.scales import Scale, check_scales
 from imagery.core.aerial.sources import open_source
 from imagery.core.aerial.sources.base import Access
+from imagery.core.distributed_encoding import encode_stream
 from imagery.core.encoders import find_encoder
-from imagery.core.spreading import encode_stream
 from imagery.models import Kind, Picture, Tile
 from imagery.services.backgrounds import offer_background
 from imagery.services.chip_store import ChipStore
 from imagery.services.vectors import meant_encoder, remember_encoder
-from parcels.core.sources.web import MOST_CONNECTIONS
+from parcels.core.sources.web import MAX_CONNECTIONS
 from parcels.core.text import listing
 from parcels.models import Jurisdiction, Topic
 from parcels.services.audit import record
@@ -56,13 +56,11 @@ def fetch_tiles(
     scheduler: str | None = None,
 ) -> Summary:
     access = access or Access()
-    if not (1 <= workers <= MOST_CONNECTIONS and access.rate >= 0.01):
-        raise InputError(f"--workers is 1 to {MOST_CONNECTIONS}, and --rate at least 0.01.")
+    if not (1 <= workers <= MAX_CONNECTIONS and access.rate >= 0.01):
+        raise InputError(f"--workers is 1 to {MAX_CONNECTIONS}, and --rate at least 0.01.")
     if (encoder or scheduler) and not vectors_only:
         raise InputError("--encoder and --scheduler go with --vectors-only, or extract_features.")
-    parcels = read_frame(
-        jurisdiction.parcels.filter(retirement=""), "id", "account", "longitude", "latitude"
-    )
+    parcels = read_frame(jurisdiction.parcels.active(), "id", "account", "longitude", "latitude")
     located = parcels.dropna()
     if located.empty:
         raise NotEnoughDataError(
@@ -138,7 +136,7 @@ def _conclude(store: ChipStore, gaps: _Gaps, stored: int) -> None:
     if counts["added"] or counts["updated"]:
         text = f"Cut {counts['added'] + counts['updated']:,} aerial chips from {source.name}."
         with writing(jurisdiction.slug):
-            record(jurisdiction=jurisdiction, user=None, topic=Topic.PICTURES, text=text)
+            record(jurisdiction, None, Topic.PICTURES, text)
             refresh_statistics(Picture, Tile)
     if source.outage and stored:
         raise InputError(

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from itertools import chain
 
 import numpy as np
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q
 
+from imagery.core.distributed_encoding import encode_stream
 from imagery.core.encoders import Encoder, find_encoder
-from imagery.core.spreading import encode_stream
 from imagery.core.vectors import STORED_TYPE
 from imagery.core.weights import CONFIG, TUNED, WEIGHTS, Checkpoint
-from imagery.models import Kind, Tile, Vector
+from imagery.models import Kind, Tile, Vector, ViewQuerySet
 from imagery.services.storing import current_views, in_pages, pictures_of, read_file
 from parcels.models import Jurisdiction
 from parcelsight.errors import InputError
@@ -19,8 +19,7 @@ from parcelsight.storage import stored_path
 from parcelsight.summary import Summary
 
 # A source that is fetched again may no longer cover a few parcels.
-MOST_STRANDED = 0.05
-_IN_USE = Q(parcel__retirement="")
+MAX_STRANDED = 0.05
 
 
 def encode_missing(
@@ -74,12 +73,12 @@ def _fetch_tuned_weights(checkpoint: Checkpoint) -> None:
             stored_path(f"{checkpoint.place}/{file}")
 
 
-def _count_stranded(asked: QuerySet[Tile], every: QuerySet[Tile], name: str) -> int:
+def _count_stranded(asked: ViewQuerySet, every: ViewQuerySet, name: str) -> int:
     """Of the asked chips. It is an error if they are many, and the jurisdiction's too."""
     count = _stranded(asked, name).count()
-    if count > MOST_STRANDED * asked.filter(_IN_USE).count():
+    if count > MAX_STRANDED * asked.of_active_parcels().count():
         in_all = _stranded(every, name).count()
-        if in_all > MOST_STRANDED * every.filter(_IN_USE).count():
+        if in_all > MAX_STRANDED * every.of_active_parcels().count():
             raise InputError(
                 f"{in_all:,} chips were fetched with --vectors-only, so there are no files for "
                 f"{name} to encode. Repeat that fetch_tiles command with --encoder {name}, or keep "
@@ -88,10 +87,10 @@ def _count_stranded(asked: QuerySet[Tile], every: QuerySet[Tile], name: str) -> 
     return count
 
 
-def _stranded(chips: QuerySet[Tile], name: str) -> QuerySet[Tile]:
+def _stranded(chips: ViewQuerySet, name: str) -> ViewQuerySet:
     """Those that have neither a file nor this encoder's vector, nor another in their place."""
     usable = Q(picture__is_kept=True) | has_vector_of(find_encoder(name), "picture")
     others = Tile.objects.filter(
         usable, parcel=OuterRef("parcel"), ground_metres=OuterRef("ground_metres")
     )
-    return chips.filter(_IN_USE, ~usable, ~Exists(others), picture__is_kept=False)
+    return chips.of_active_parcels().filter(~usable, ~Exists(others), picture__is_kept=False)

@@ -20,7 +20,7 @@ from parcels.core.sources import read_source
 from parcels.core.table import ReadOptions
 from parcels.core.text import listing
 from parcels.models import Jurisdiction, Topic
-from parcels.services.audit import record
+from parcels.services.audit import Actor, record
 from parcels.services.frames import parcel_keys
 from parcels.services.grades import stored_scale
 from parcels.services.importing.report import write_remarks
@@ -45,7 +45,7 @@ def import_photos(
     folder: Path | Album,
     manifest: str | None = None,
     date_order: str | None = None,
-    user: Any = None,
+    actor: Actor = None,
 ) -> Summary:
     album = folder if isinstance(folder, Album) else open_album(folder)
     files, keys = list(album.readers), parcel_keys(jurisdiction)
@@ -63,7 +63,7 @@ def import_photos(
     return {
         "jurisdiction": jurisdiction.slug,
         "read": len(read) + account["skipped"],
-        **_store(jurisdiction, Photo, photos, user),
+        **_store(jurisdiction, Photo, photos, actor),
         **account,
         "matched_by_gps": int((read["matched_by"] == "gps").sum()),
         "taken_far_from_parcel": listing(far) or None,
@@ -89,20 +89,20 @@ def import_tiles(
     return {
         "jurisdiction": jurisdiction.slug,
         "read": len(read) + account["skipped"],
-        **_store(jurisdiction, Tile, tiles, user=None),
+        **_store(jurisdiction, Tile, tiles, actor=None),
         **account,
     }
 
 
 def _store(
-    jurisdiction: Jurisdiction, model: type[Photo] | type[Tile], views: pd.DataFrame, user: Any
+    jurisdiction: Jurisdiction, model: type[Photo] | type[Tile], views: pd.DataFrame, actor: Actor
 ) -> Summary:
     with writing(jurisdiction.slug):
         counts = attach(jurisdiction=jurisdiction, model=model, views=views)
         if counts["added"] or counts["updated"]:
             what = "photos" if model is Photo else "aerial chips"
             text = f"Imported {what}: {counts['added']:,} added, {counts['updated']:,} updated."
-            record(jurisdiction=jurisdiction, user=user, topic=Topic.PICTURES, text=text)
+            record(jurisdiction, actor, Topic.PICTURES, text)
     return counts
 
 

@@ -7,12 +7,19 @@ import pandas as pd
 import shapely
 
 from imagery.core.albums import Album
-from imagery.core.exif import Standpoint
+from imagery.core.exif import CameraPose
+from imagery.core.geotag_matching import (
+    POINT_METRES,
+    REACH_METRES,
+    GeotagMatch,
+    degrees_to_metres,
+    match_geotag,
+)
 from imagery.core.matching import NO_ID
-from imagery.core.pictures import standpoint_of
-from imagery.core.sighting import POINT_METRES, REACH_METRES, Sighting, degrees_to_metres, sight
+from imagery.core.pictures import pose_of
 from parcels.models import Jurisdiction
 from parcelsight.database.frames import read_sql
+from parcelsight.database.prepared import condition_of
 from parcelsight.errors import InputError
 from parcelsight.progress import track
 
@@ -24,7 +31,7 @@ _NEARBY = """
     FROM unnest(%s::float8[], %s::float8[], %s::float8[], %s::float8[])
          WITH ORDINALITY AS camera (x, y, across, along, place)
     JOIN parcels_parcel ON geometry && ST_Expand(ST_Point(x, y, 4326), across, along)
-    WHERE jurisdiction_id = %s AND retirement = '' ORDER BY account
+    WHERE {active} ORDER BY account
 """
 _FAR = """
     SELECT camera.place FROM unnest(%s::bigint[], %s::float8[], %s::float8[])
@@ -43,7 +50,7 @@ def match_by_place(
     cameras = {}
     for row, name in track(unnamed.items(), "Reading positions", len(unnamed)):
         try:
-            if camera := standpoint_of(album.read(name)):
+            if camera := pose_of(album.read(name)):
                 cameras[row] = camera
         except InputError as error:
             matches.loc[row, "problem"] = str(error)
@@ -54,8 +61,8 @@ def match_by_place(
     located = pd.DataFrame(map(asdict, cameras.values()), list(cameras))
     located["parcel_id"] = matches["id"].map(keys)
     rows = located.index[located["parcel_id"].isna() | are_far(located)]
-    sightings = _sightings(jurisdiction, [cameras[row] for row in rows])
-    found = pd.DataFrame(map(asdict, sightings), rows, ["id", "problem", "candidates"], object)
+    geotag_matches = _geotag_matches(jurisdiction, [cameras[row] for row in rows])
+    found = pd.DataFrame(map(asdict, geotag_matches), rows, ["id", "problem", "candidates"], object)
     # A folder may be named for a year that is also an id. It yields only to a position in town.
     found = found[found["id"].notna() | found["candidates"].notna() | matches["id"][rows].isna()]
     matches.loc[found.index, [*found.columns, "matched_by"]] = found.assign(matched_by="gps")
@@ -69,8 +76,8 @@ def are_far(photos: pd.DataFrame) -> pd.Series:
     return photos.index.to_series().isin(known.index[far.to_numpy("int64") - 1])
 
 
-def _sightings(jurisdiction: Jurisdiction, cameras: list[Standpoint]) -> list[Sighting]:
-    sightings = []
+def _geotag_matches(jurisdiction: Jurisdiction, cameras: list[CameraPose]) -> list[GeotagMatch]:
+    found, query = [], _NEARBY.format(active=condition_of(jurisdiction.parcels.active()))
     for start in track(
         starts := range(0, len(cameras), CAMERAS_PER_QUERY), "Matching positions", len(starts)
     ):
@@ -79,8 +86,8 @@ def _sightings(jurisdiction: Jurisdiction, cameras: list[Standpoint]) -> list[Si
         across, along = (REACH_METRES + POINT_METRES) / np.array(
             np.broadcast_arrays(*degrees_to_metres(y))
         )
-        nearby = read_sql(_NEARBY, [*(a.tolist() for a in (x, y, across, along)), jurisdiction.pk])
+        nearby = read_sql(query, [each.tolist() for each in (x, y, across, along)])
         shapes = pd.Series(shapely.from_wkb(nearby["shape"].to_numpy()), nearby["account"], object)
         places = nearby["place"].to_numpy("int64")
-        sightings += [sight(camera, shapes[places == n]) for n, camera in enumerate(batch, 1)]
-    return sightings
+        found += [match_geotag(camera, shapes[places == n]) for n, camera in enumerate(batch, 1)]
+    return found

@@ -6,8 +6,8 @@ from typing import Any
 import pandas as pd
 from django.db.models import Exists, OuterRef, QuerySet
 
-from imagery.core.pictures import PictureFile, fingerprint_of
-from imagery.models import Kind, Photo, Picture, Tile
+from imagery.core.pictures import PictureFile
+from imagery.models import VIEWS, Photo, Picture, Tile, ViewQuerySet
 from parcels.models import Jurisdiction
 from parcels.services.jurisdictions import writing
 from parcelsight.database.frames import (
@@ -18,7 +18,6 @@ from parcelsight.database.frames import (
     update_rows,
 )
 from parcelsight.database.keys import key_list
-from parcelsight.parallel import side_by_side
 from parcelsight.storage import read_stored, save_once
 from parcelsight.summary import Summary
 
@@ -32,7 +31,9 @@ _KEEP_KNOWN = {
 _INSERT_PICTURES = """
     INSERT INTO imagery_picture AS stored (digest, format, fingerprint, is_kept)
     SELECT * FROM unnest(%s::text[], %s::text[], %s::bytea[], %s::bool[])
-    ON CONFLICT (digest) DO UPDATE SET is_kept = true WHERE excluded.is_kept AND NOT stored.is_kept
+    ON CONFLICT (digest) DO UPDATE
+    SET is_kept = true, fingerprint = coalesce(stored.fingerprint, excluded.fingerprint)
+    WHERE excluded.is_kept AND (NOT stored.is_kept OR stored.fingerprint IS NULL)
 """
 FILE_COLUMNS = ["picture_id", "format", "fingerprint", "is_kept"]
 
@@ -43,14 +44,14 @@ def save_file(file: PictureFile) -> dict[str, Any]:
 
 
 def camera_columns(file: PictureFile) -> dict[str, float | None]:
-    return {name: getattr(file.standpoint, name, None) for name in ("longitude", "latitude")}
+    return {name: getattr(file.pose, name, None) for name in ("longitude", "latitude")}
 
 
 def read_file(picture: Picture) -> bytes:
     return read_stored(picture.path, "Import the pictures again.")
 
 
-def file_reader(views: QuerySet[Any]) -> Callable[[str], bytes]:
+def file_reader(views: ViewQuerySet) -> Callable[[str], bytes]:
     """Reads these photos' or chips' files by digest. It makes no query, so threads may share it."""
     formats = dict(views.values_list("picture", "picture__format"))
     return lambda digest: read_file(Picture(digest=digest, format=formats[digest]))
@@ -80,19 +81,20 @@ def attach(
         updated = len(update_rows(rows[~new].drop(columns=keys), model, _KEEP_KNOWN))
         if new.sum() > PAGE:
             refresh_statistics(Picture, model)
+        if updated or new.any():
+            jurisdiction.revise()
     added = int(new.sum())
     return {"added": added, "updated": updated, "unchanged": len(views) - added - updated}
 
 
 def current_views(
     jurisdiction: Jurisdiction, kind: str, parcels: list[int] | None = None
-) -> QuerySet[Any]:
-    views = Photo.objects.all() if kind == Kind.PHOTO else Tile.objects.filter(is_replaced=False)
+) -> ViewQuerySet:
     chosen = {} if parcels is None else {"parcel__in": key_list(parcels)}
-    return views.filter(parcel__jurisdiction=jurisdiction, **chosen)
+    return VIEWS[kind].objects.current().filter(parcel__jurisdiction=jurisdiction, **chosen)
 
 
-def pictures_of(views: QuerySet[Any]) -> QuerySet[Picture]:
+def pictures_of(views: ViewQuerySet) -> QuerySet[Picture]:
     return Picture.objects.filter(Exists(views.filter(picture=OuterRef("pk"))))
 
 
@@ -102,13 +104,3 @@ def in_pages(pictures: QuerySet[Picture]) -> Iterator[list[Picture]]:
     while page := list(pictures.filter(pk__gt=last).defer("fingerprint").order_by("pk")[:PAGE]):
         yield page
         last = page[-1].pk
-
-
-def add_fingerprints(*, jurisdiction: Jurisdiction, parcels: list[int] | None = None) -> None:
-    """For photos that were stored without one."""
-    photos = current_views(jurisdiction, Kind.PHOTO, parcels)
-    for page in in_pages(pictures_of(photos).filter(fingerprint=None)):
-        found = side_by_side(lambda picture: fingerprint_of(read_file(picture)), page)
-        for picture, fingerprint in zip(page, found, strict=True):
-            picture.fingerprint = fingerprint
-        Picture.objects.bulk_update(page, ["fingerprint"])

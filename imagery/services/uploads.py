@@ -4,7 +4,6 @@ import tempfile
 from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 from django.core.files.uploadedfile import UploadedFile
@@ -17,14 +16,14 @@ from imagery.services.folders import import_photos
 from imagery.services.storing import attach, camera_columns, save_file
 from parcels.core import limits
 from parcels.models import Jurisdiction, Parcel, Topic
-from parcels.services.audit import record
+from parcels.services.audit import Actor, record
 from parcels.services.jurisdictions import writing
 from parcelsight.errors import InputError
 from parcelsight.summary import Summary
 
 
 def add_photo(
-    *, parcel: Parcel, file: UploadedFile, user: Any, taken: date | None = None
+    *, parcel: Parcel, file: UploadedFile, actor: Actor, taken: date | None = None
 ) -> tuple[Photo, bool]:
     """The photo, and whether it is new. Without `taken`, the camera's date holds."""
     if taken and taken > date.today():
@@ -38,9 +37,7 @@ def add_photo(
         counts = attach(jurisdiction=jurisdiction, model=Photo, views=pd.DataFrame([row]))
         if not counts["unchanged"]:
             text = f"Uploaded the photo {file.name}."
-            record(
-                jurisdiction=jurisdiction, user=user, topic=Topic.PICTURES, text=text, parcel=parcel
-            )
+            record(jurisdiction, actor, Topic.PICTURES, text, parcel)
     return parcel.photos.get(picture=picture.digest), bool(counts["added"])
 
 
@@ -49,7 +46,7 @@ def upload_photos(
     jurisdiction: Jurisdiction,
     photos: Sequence[UploadedFile],
     manifest: UploadedFile | None,
-    user: Any,
+    actor: Actor,
 ) -> Summary:
     """Photos and zips of them, matched as `import_photos` matches a folder."""
     limits.UPLOAD_BYTES.check(sum(file.size or 0 for file in photos), "The upload")
@@ -62,7 +59,7 @@ def upload_photos(
             jurisdiction=jurisdiction,
             folder=gather_album("the upload", kept),
             manifest=str(_keep(manifest, Path(folder, f"manifest.{suffix}"))) if manifest else None,
-            user=user,
+            actor=actor,
         )
 
 

@@ -1,13 +1,13 @@
 """Which encoder a jurisdiction uses, and its pictures' vectors."""
 
 import numpy as np
-import pandas as pd
 from django.db.models import OuterRef, Q, Subquery
 from django.db.models.functions import Coalesce, Round
 from django.db.models.lookups import Range
 
 from imagery.core.aerial.layout import layout_of, parts_of, pin, unpin, widths_in
 from imagery.core.encoders import DEFAULT_ENCODERS, find_encoder, settle_encoder
+from imagery.core.frames import PictureFrame
 from imagery.core.vectors import Pictures, as_vectors
 from imagery.models import EncoderChoice, Kind, Vector
 from imagery.services.encoding import encode_missing, has_vector_of
@@ -143,7 +143,7 @@ def parcels_awaiting_chips(jurisdiction: Jurisdiction, encoder: str, among: list
 
 def _read_chips(
     jurisdiction: Jurisdiction, name: str, among: Q, parcels: list[int] | None
-) -> pd.DataFrame:
+) -> PictureFrame:
     vectors = Vector.objects.filter(encoder_version=find_encoder(name).version)
     values = Subquery(vectors.filter(picture=OuterRef("picture")).values("values"))
     tiles = current_views(jurisdiction, Kind.AERIAL, parcels).filter(among)

@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from parcels.models import Grant, Role, Token
+from parcels.pages.guard import user_of
 from parcels.services.grants import revoke_token, set_role
 
 
@@ -25,11 +26,11 @@ class GrantAdmin(OneByOneAdmin):
 
     def save_model(self, request: HttpRequest, obj: Grant, form: Any, change: bool) -> None:
         role = Role(obj.role)
-        set_role(jurisdiction=obj.jurisdiction, user=request.user, person=obj.user, role=role)
+        set_role(jurisdiction=obj.jurisdiction, user=user_of(request), person=obj.user, role=role)
         obj.pk = obj.jurisdiction.grants.get(user=obj.user).pk
 
     def delete_model(self, request: HttpRequest, obj: Grant) -> None:
-        set_role(jurisdiction=obj.jurisdiction, user=request.user, person=obj.user, role=None)
+        set_role(jurisdiction=obj.jurisdiction, user=user_of(request), person=obj.user, role=None)
 
 
 @admin.register(Token)
@@ -43,4 +44,4 @@ class TokenAdmin(OneByOneAdmin):
         return False
 
     def delete_model(self, request: HttpRequest, obj: Token) -> None:
-        revoke_token(token=obj, user=request.user)
+        revoke_token(token=obj, actor=request.user)

@@ -7,19 +7,12 @@ from django.contrib import admin
 from django.core.paginator import Paginator
 from django.db.models import Model, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
-from django.urls import URLPattern, path, reverse
-from django.utils.html import format_html
+from django.shortcuts import redirect
 
-from parcels.models import Role, TrainedModel
+from parcels.models import Role
 from parcels.services.access import permitted_jurisdictions
-from parcelsight.storage import read_stored
 
-MOST_LISTED = 10_000
-# A report is one file, with its styles and figures inside it.
-REPORT_POLICY = (
-    "default-src 'none'; img-src data:; style-src 'unsafe-inline'; frame-ancestors 'none'"
-)
+MAX_LISTED = 10_000
 
 
 class BoundedPaginator(Paginator):
@@ -27,28 +20,23 @@ class BoundedPaginator(Paginator):
 
     @cached_property
     def count(self) -> int:
-        return self.object_list.order_by()[:MOST_LISTED].count()  # type: ignore[attr-defined]
+        return self.object_list.order_by()[:MAX_LISTED].count()  # type: ignore[attr-defined]
 
 
 class ScopedAdmin(admin.ModelAdmin):
     """Rights come from grants, not from Django's permissions. Nothing is deleted here."""
 
     jurisdiction_path = "jurisdiction"
+    role_to_view = Role.VIEWER
     role_to_add: Role | None = None
     role_to_change: Role | None = None
     paginator = BoundedPaginator
     show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER
 
-    def within(
-        self, request: HttpRequest, rows: QuerySet[Any], role: Role = Role.VIEWER
-    ) -> QuerySet[Any]:
-        return rows.filter(
-            **{f"{self.jurisdiction_path}__in": permitted_jurisdictions(request.user, role)}
-        )
-
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
-        return self.within(request, super().get_queryset(request))
+        permitted = permitted_jurisdictions(request.user, self.role_to_view)
+        return super().get_queryset(request).filter(**{f"{self.jurisdiction_path}__in": permitted})
 
     def get_list_filter(self, request: HttpRequest) -> list[Any]:
         return [_jurisdiction_filter(self.jurisdiction_path), *self.list_filter]
@@ -57,7 +45,7 @@ class ScopedAdmin(admin.ModelAdmin):
         return True
 
     def has_view_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
-        return self._may(request, Role.VIEWER, obj)
+        return self._may(request, self.role_to_view, obj)
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return self._may(request, self.role_to_add, None)
@@ -91,39 +79,6 @@ class ListingAdmin(ScopedAdmin):
         if obj is None:
             raise Http404
         return redirect(self.page_url(obj))
-
-
-class TrainedModelAdmin(ScopedAdmin):
-    list_display = ["__str__", "jurisdiction", "method", "created", "report_link"]
-    fields = readonly_fields = (
-        "jurisdiction",
-        "method",
-        "report_link",
-        "scores",
-        "settings",
-        "seed",
-        "input_digest",
-        "created",
-    )
-
-    def get_urls(self) -> list[URLPattern]:
-        view = self.admin_site.admin_view(self.report_view)
-        return [
-            path("<int:pk>/report/", view, name=f"{self.opts.model_name}_report"),
-            *super().get_urls(),
-        ]
-
-    def report_view(self, request: HttpRequest, pk: int) -> HttpResponse:
-        record = get_object_or_404(self.get_queryset(request), pk=pk)
-        report = read_stored(record.report.name, "Train the model again.")
-        return HttpResponse(report, headers={"Content-Security-Policy": REPORT_POLICY})
-
-    @admin.display(description="report")
-    def report_link(self, record: TrainedModel) -> str:
-        return format_html(
-            '<a href="{}">Open the report</a>',
-            reverse(f"admin:{self.opts.model_name}_report", args=[record.pk]),
-        )
 
 
 def _jurisdiction_filter(jurisdiction_path: str) -> type[admin.SimpleListFilter]:

@@ -13,6 +13,7 @@ from parcels.admin.base import ScopedAdmin
 from parcels.admin.upload_form import UploadForm
 from parcels.models import Import, Role
 from parcels.pages.data import remarks_url
+from parcels.pages.guard import user_of
 from parcels.services import uploads
 from parcels.services.access import permitted_jurisdictions
 from parcelsight.errors import ParcelsightError
@@ -48,7 +49,7 @@ class ImportAdmin(ScopedAdmin):
             initial={"jurisdiction": request.GET["jurisdiction"]}
             if "jurisdiction" in request.GET
             else None,
-            user=request.user,
+            user=user_of(request),
         )
         if not form.is_valid():
             return self.show(request, form, {})
@@ -110,7 +111,7 @@ def import_upload(form: UploadForm, dry_run: bool) -> Summary:
             source=str(uploads.kept_upload(key, user.pk)),
             slug=form.cleaned_data["jurisdiction"],
             options=form.import_options(dry_run),
-            user=user,
+            actor=user,
         )
     except ParcelsightError as error:
         return {"refusal": str(error)}

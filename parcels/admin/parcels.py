@@ -8,7 +8,7 @@ from parcels.models import Jurisdiction, Parcel
 from parcels.services.access import permitted_jurisdictions
 from parcels.services.search import Stretch, first_keys, named_by
 
-MOST_FOUND = 1000
+MAX_FOUND = 1000
 
 
 @admin.register(Jurisdiction)
@@ -27,7 +27,7 @@ class ParcelAdmin(ListingAdmin):
     ordering = ["jurisdiction_id", "account"]
     # Any other order would sort a county.
     sortable_by = ()
-    search_help_text = f"The first {MOST_FOUND:,} of each jurisdiction, by id or address."
+    search_help_text = f"The first {MAX_FOUND:,} of each jurisdiction, by id or address."
 
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Parcel], search_term: str
@@ -37,7 +37,7 @@ class ParcelAdmin(ListingAdmin):
         keys = [
             key
             for each in permitted_jurisdictions(request.user)
-            for key in first_keys(each, each.parcels.filter(named_by(text)), Stretch(MOST_FOUND))
+            for key in first_keys(each, each.parcels.filter(named_by(text)), Stretch(MAX_FOUND))
         ]
         return queryset.filter(pk__in=keys), False
 

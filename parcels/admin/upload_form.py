@@ -4,6 +4,7 @@ import re
 from typing import TYPE_CHECKING, Any
 
 from django import forms
+from django.contrib.auth.models import User
 from django.forms.utils import pretty_name
 
 from parcels.core.roles import ROLES
@@ -67,7 +68,7 @@ class UploadForm(forms.Form):
     )
     keep_personal = forms.BooleanField(label="Store names and mailing addresses", required=False)
 
-    def __init__(self, *args: Any, user: Any, **kwargs: Any) -> None:
+    def __init__(self, *args: Any, user: User, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.user, self.permitted = user, permitted_jurisdictions(user, Role.ANALYST)
         if len(slugs := [each.slug for each in self.permitted]) == 1:

@@ -1,7 +1,5 @@
 """Django's pages for users, with a deletion noted wherever the user had a role."""
 
-from typing import Any
-
 from django.contrib import admin
 from django.contrib.auth.admin import UserAdmin
 from django.contrib.auth.models import User
@@ -15,5 +13,5 @@ admin.site.unregister(User)
 
 @admin.register(User)
 class AuditedUserAdmin(OneByOneAdmin, UserAdmin):
-    def delete_model(self, request: HttpRequest, obj: Any) -> None:
-        delete_person(person=obj, user=request.user)
+    def delete_model(self, request: HttpRequest, obj: User) -> None:
+        delete_person(person=obj, actor=request.user)

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from parcels.core.frames import RowFrame
 from parcels.core.membership import is_among
 from parcels.core.remarks import Remarks
 from parcels.core.roles import ATTRIBUTE, FACTS
@@ -13,11 +14,11 @@ _SUMMED = ["living_area", "replacement_cost"]
 SUMMED_UNLESS_REPEATED = ["lot_area", "land_value", "building_value", "total_value"]
 
 
-def description_columns(rows: pd.DataFrame) -> list[str]:
+def description_columns(rows: RowFrame) -> list[str]:
     return [name for name in rows if name in FACTS or name.startswith(ATTRIBUTE)]
 
 
-def ids_from_content(rows: pd.DataFrame, sales: pd.DataFrame) -> pd.Series:
+def ids_from_content(rows: RowFrame, sales: pd.DataFrame) -> pd.Series:
     """Ids for a file that has none. Row numbers would mix up the parcels of two such files."""
     first_sale = sales.loc[sales["place"] == 0, ["date"]]
     content = (
@@ -54,7 +55,7 @@ def checked_ids(ids: pd.Series, stored: pd.Series, remarks: Remarks) -> pd.Serie
     return respelled.combine_first(ids)
 
 
-def reject_contradictions(rows: pd.DataFrame, remarks: Remarks) -> None:
+def reject_contradictions(rows: RowFrame, remarks: Remarks) -> None:
     """Rows may repeat an id for another roll year, sale, building or piece of outline."""
     keys = [name for name in ("id", "roll_year", "building", "sold", "price") if name in rows]
     repeated = rows[rows.duplicated(keys, keep=False)]
@@ -78,7 +79,7 @@ def reject_contradictions(rows: pd.DataFrame, remarks: Remarks) -> None:
     )
 
 
-def combine_buildings(rows: pd.DataFrame) -> pd.DataFrame:
+def combine_buildings(rows: RowFrame) -> RowFrame:
     """Gives every row of an account its main building's facts, with areas and costs added up."""
     keys = [name for name in ("id", "roll_year", "sold") if name in rows]
     if "building" not in rows:
@@ -117,7 +118,7 @@ def with_blank_years(stored: pd.DataFrame, latest: pd.DataFrame) -> pd.DataFrame
     return pd.concat([dated, latest.assign(roll_year=float("nan"))], ignore_index=True)
 
 
-def latest_descriptions(rows: pd.DataFrame) -> pd.DataFrame:
+def latest_descriptions(rows: RowFrame) -> RowFrame:
     """For each account and roll year, the row of its latest sale, or else its first row."""
     keys = [name for name in ("id", "roll_year") if name in rows]
     ordered = rows.sort_values("sold", ascending=False, kind="stable")

@@ -6,7 +6,7 @@ from parcels.core.dates import looks_like_date
 from parcels.core.text import SHAPE_START, as_text
 
 SAMPLE_CELLS = 500
-MOST_BLANK_KEYS = 0.05
+MAX_BLANK_KEYS = 0.05
 
 
 def sample_of(column: pd.Series) -> pd.Series:
@@ -29,7 +29,7 @@ def counts_rows(column: pd.Series) -> bool:
 def holds_keys(column: pd.Series) -> bool:
     """Codes that mostly differ. A parcel that sold twice repeats its own."""
     return (
-        column.isna().mean() <= MOST_BLANK_KEYS
+        column.isna().mean() <= MAX_BLANK_KEYS
         and column.nunique() >= 0.75 * len(column)
         and not counts_rows(column)
         and sample_of(column).str.fullmatch(r"[\w ./-]*\d[\w ./-]*").all()
@@ -39,7 +39,7 @@ def holds_keys(column: pd.Series) -> bool:
 def holds_unique_codes(column: pd.Series, is_named_as_key: bool) -> bool:
     """Whether all differ, and they are neither amounts nor dates."""
     sample = sample_of(column)
-    if sample.empty or column.isna().mean() > MOST_BLANK_KEYS or not sample.is_unique:
+    if sample.empty or column.isna().mean() > MAX_BLANK_KEYS or not sample.is_unique:
         return False
     if sample.str.fullmatch(r"\d+").all():
         # Money and areas vary in length and are seldom this long.

@@ -5,16 +5,17 @@ import pandas as pd
 from scipy.cluster.vq import vq
 from scipy.spatial.distance import cdist
 
+from parcels.core.frames import SaleFrame
 from parcels.core.geometry import ground_metres
 
-SALES_PER_BUMP = 40
-MOST_BUMPS = 150
-MOST_PLACES_SAMPLED = 20_000
-FEWEST_PER_GROUP = 5
-MOST_GROUPS = 200
+SALES_PER_CENTRE = 40
+MAX_CENTRES = 150
+MAX_PLACES_SAMPLED = 20_000
+MIN_PER_GROUP = 5
+MAX_GROUPS = 200
 
 
-def price_controls(sales: pd.DataFrame) -> np.ndarray:
+def price_controls(sales: SaleFrame) -> np.ndarray:
     """Columns for a regression of log price: a constant, size, market time, class and location."""
     blocks = [np.ones((len(sales), 1))]
     for name in ("living_area", "lot_area"):
@@ -23,13 +24,13 @@ def price_controls(sales: pd.DataFrame) -> np.ndarray:
     blocks.append(curve(days, knots=min(len(sales) // 100, 8)))
     for name in ("property_class", "neighborhood"):
         counts = sales[name].value_counts()
-        common = counts.index[counts >= FEWEST_PER_GROUP][:MOST_GROUPS]
+        common = counts.index[counts >= MIN_PER_GROUP][:MAX_GROUPS]
         blocks.append(pd.get_dummies(sales[name].where(sales[name].isin(common)), dtype=float))
     if sales["longitude"].count():
         places = ground_metres(
             sales["longitude"].to_numpy(), sales["latitude"].to_numpy(), sales["latitude"].median()
         )
-        blocks.append(bump_heights(places, *spread_bumps(places, SALES_PER_BUMP, MOST_BUMPS)))
+        blocks.append(rbf_basis(places, *rbf_centres(places, SALES_PER_CENTRE, MAX_CENTRES)))
         blocks.append(np.isnan(places[:, :1]))
     return np.hstack(blocks)
 
@@ -39,9 +40,9 @@ def curve(values: pd.Series, knots: int) -> np.ndarray:
     if values.nunique() < 2:
         return np.empty((len(values), 0))
     scaled = ((values - values.median()) / values.std()).clip(-5, 5)
-    bends = scaled.quantile(np.linspace(0, 1, knots + 2)[1:-1]).unique()
+    places = scaled.quantile(np.linspace(0, 1, knots + 2)[1:-1]).unique()
     filled = scaled.fillna(0).to_numpy()
-    return np.column_stack([filled, values.isna(), *(np.maximum(filled - b, 0) for b in bends)])
+    return np.column_stack([filled, values.isna(), *(np.maximum(filled - b, 0) for b in places)])
 
 
 class Controls:
@@ -60,11 +61,11 @@ class Controls:
         return values - self.explained(values)
 
 
-def spread_bumps(places: np.ndarray, per_bump: int, most: int) -> tuple[np.ndarray, np.ndarray]:
-    """The centres and widths of smooth bumps that follow where the sales are."""
+def rbf_centres(places: np.ndarray, per_centre: int, most: int) -> tuple[np.ndarray, np.ndarray]:
+    """Places radial basis functions where the sales are, and returns their centres and widths."""
     known = places[~np.isnan(places[:, 0])].astype("float64")
-    distinct = np.unique(known[:: len(known) // MOST_PLACES_SAMPLED + 1], axis=0)
-    count = min(len(distinct) // per_bump + 4, most)
+    distinct = np.unique(known[:: len(known) // MAX_PLACES_SAMPLED + 1], axis=0)
+    count = min(len(distinct) // per_centre + 4, most)
     if len(distinct) < 3 * count:
         return np.empty((0, 2)), np.empty(0)
     centres = distinct[np.random.default_rng(0).choice(len(distinct), count, replace=False)]
@@ -74,7 +75,7 @@ def spread_bumps(places: np.ndarray, per_bump: int, most: int) -> tuple[np.ndarr
     return centres, 1.2 * np.sort(cdist(centres, centres), axis=1)[:, min(2, len(centres) - 1)] + 1
 
 
-def bump_heights(places: np.ndarray, centres: np.ndarray, widths: np.ndarray) -> np.ndarray:
+def rbf_basis(places: np.ndarray, centres: np.ndarray, widths: np.ndarray) -> np.ndarray:
     """Zero where a place is unknown."""
     reach = np.nan_to_num(cdist(places, centres, "sqeuclidean") / widths**2, nan=np.inf)
     # Exactly zero far out: tiny floats slow every later product severalfold.

@@ -21,7 +21,7 @@ _WITH_MARK = {
 }
 _EITHER_WAY = r"[-+]?[1-9]\d{0,2}[.,]\d{3}"
 _SAMPLE_CELLS = 2000
-LEAST_AMOUNT = 1000
+MIN_AMOUNT = 1000
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ import pandas as pd
 
 from parcels.core import geometry
 from parcels.core.dates import parse_dates, parse_years, respell_dates
+from parcels.core.frames import RowFrame
 from parcels.core.mapping import (
     Mapping,
     evaluate,
@@ -18,7 +19,7 @@ from parcels.core.mapping import (
     recall_columns,
     used_columns,
 )
-from parcels.core.numbers import LEAST_AMOUNT, find_decimal_mark, parse_numbers
+from parcels.core.numbers import MIN_AMOUNT, find_decimal_mark, parse_numbers
 from parcels.core.personal import personal_columns
 from parcels.core.recognition import estimate_columns, recognise_columns
 from parcels.core.remarks import Remarks
@@ -32,7 +33,7 @@ EARLIEST_YEAR_BUILT = 1300
 LARGEST_AMOUNT = 1e13
 SQUARE_FEET_PER_ACRE, SQUARE_METRES_PER_HECTARE = 43_560, 10_000
 _MONEY = ("price", "replacement_cost", "land_value", "building_value", "total_value")
-_LEAST_USUAL = dict.fromkeys(_MONEY, LEAST_AMOUNT) | {"living_area": 15, "year_built": 3}
+_LEAST_USUAL = dict.fromkeys(_MONEY, MIN_AMOUNT) | {"living_area": 15, "year_built": 3}
 KEY_SEPARATOR = "\x1f"
 
 
@@ -40,7 +41,7 @@ KEY_SEPARATOR = "\x1f"
 class Records:
     """`rows` and `sales` are indexed by row number, and hold only what the table supplies."""
 
-    rows: pd.DataFrame
+    rows: RowFrame
     sales: pd.DataFrame
     mapping: Mapping
     remarks: Remarks

@@ -7,7 +7,7 @@ from parcels.core.validity import NOMINAL_PRICE
 IDENTITY = ["parcel", "date", "price"]
 NEARBY_DAYS = pd.Timedelta(days=45)
 # When more of a file's sales vanish, it covers a later period rather than correcting them.
-MOST_WITHDRAWN_SHARE, ALWAYS_WITHDRAWN = 0.02, 2
+MAX_WITHDRAWN_SHARE, ALWAYS_WITHDRAWN = 0.02, 2
 
 
 def match_sales(
@@ -65,6 +65,4 @@ def withdrawn_sales(unpriced: pd.DataFrame, unmatched: pd.DataFrame, matched: in
     gone = unpriced.reset_index(names="row").merge(unmatched, on=["parcel", "source_column"])
     gone = gone[gone["date_x"].isna() | (gone["date_x"] == gone["date_y"])].sort_values("date_y")
     ids = gone.drop_duplicates("row", keep="last").set_index("row")["id"]
-    return (
-        ids if len(ids) <= max(MOST_WITHDRAWN_SHARE * matched, ALWAYS_WITHDRAWN) else ids.iloc[:0]
-    )
+    return ids if len(ids) <= max(MAX_WITHDRAWN_SHARE * matched, ALWAYS_WITHDRAWN) else ids.iloc[:0]

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
 
+from parcels.core.frames import ListingFrame
 from parcels.core.geometry import ground_metres
 from parcels.core.groups import linked_groups
 from parcels.core.validity import NOMINAL_PRICE
@@ -16,13 +17,13 @@ EPOCH = pd.Timestamp(0)
 DUPLICATE_DAYS = 31
 NEIGHBOUR_METRES = 300
 SIMILAR_SALES = 10
-FEWEST_TO_COMPARE = 4
+MIN_TO_COMPARE = 4
 # A slipped digit is a factor of ten; honest prices seldom stray by six.
 OUTLIER_FACTOR = 6
 # The price of two parcels, booked on each, is about twice the usual.
 BUNDLE_FACTOR = 1.5
 # A deed number used on more days than this is a filler, such as 9999.
-MOST_DAYS_PER_DEED = 3
+MAX_DAYS_PER_DEED = 3
 
 REASONS = {
     "withdrawn": "A corrected file no longer lists the sale.",
@@ -40,7 +41,7 @@ REASONS = {
 }
 
 
-def judge_sales(listed: pd.DataFrame) -> tuple[pd.DataFrame, pd.Series]:
+def judge_sales(listed: ListingFrame) -> tuple[pd.DataFrame, pd.Series]:
     """One sale for each deed, keyed by its first listing, and each listing's key.
 
     `listed` is indexed by listing, with `parcel`, `price`, `date`, `unread_date`, `deed`,
@@ -87,15 +88,15 @@ def judge_sales(listed: pd.DataFrame) -> tuple[pd.DataFrame, pd.Series]:
     return sales[["price", "date"]].assign(deed=sales["deed"].fillna(""), **verdicts), keys
 
 
-def _real_deeds(listed: pd.DataFrame) -> pd.Series:
+def _real_deeds(listed: ListingFrame) -> pd.Series:
     deeds = listed["deed"].where(listed["deed"].str.contains("[1-9]")).str.upper()
     year = listed["date"].dt.year.fillna(0)
     return deeds.mask(
-        listed["date"].groupby([deeds, year]).transform("nunique") > MOST_DAYS_PER_DEED
+        listed["date"].groupby([deeds, year]).transform("nunique") > MAX_DAYS_PER_DEED
     )
 
 
-def _deed_keys(listed: pd.DataFrame) -> pd.Series:
+def _deed_keys(listed: ListingFrame) -> pd.Series:
     """Numbers restart in some counties, so a deed must also agree in its price or its date."""
     groups = linked_groups([listed["deed"], listed["price"]], [listed["deed"], listed["date"]])
     return listed.index.to_series().groupby(groups).transform("min")
@@ -129,7 +130,7 @@ def _excess_over_similar(sales: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
     level -= years.transform("median").where(years.transform("size") >= SIMILAR_SALES, overall)
     excess, spread = pd.Series(np.nan, sales.index), pd.Series(np.nan, sales.index)
     for _, group in level.groupby([sales["property_class"], built], dropna=False):
-        if len(group) < FEWEST_TO_COMPARE:
+        if len(group) < MIN_TO_COMPARE:
             continue
         usual = pd.Series(group.median(), group.index)
         located = sales.loc[group.index].dropna(subset="longitude")

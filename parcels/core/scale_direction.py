@@ -6,15 +6,16 @@ import numpy as np
 import pandas as pd
 
 from parcels.core.controls import Controls, curve, price_controls
+from parcels.core.frames import SaleFrame
 from parcels.core.scale import Scale, grade_key
 
-FEWEST_SALES = 30
-MOST_SALES = 20_000
+MIN_SALES = 30
+MAX_SALES = 20_000
 # In standard errors. A scale read backwards would invert every grade, so ask for much.
 CLEAR_EVIDENCE = 3
 
 
-def infer_scale(grades: pd.Series, sales: pd.DataFrame) -> Scale:
+def infer_scale(grades: pd.Series, sales: SaleFrame) -> Scale:
     """The median grade is B, better ones A and worse ones C. Empty when prices do not tell."""
     steps = _steps(grades)
     if steps.nunique() < 2 or steps.count() < 0.9 * grades.count():
@@ -47,11 +48,11 @@ def _steps(grades: pd.Series) -> pd.Series:
     return steps.mask(steps == 0)
 
 
-def _evidence(sales: pd.DataFrame) -> float:
+def _evidence(sales: SaleFrame) -> float:
     """The t statistic of the grade's effect on price, beyond size, age, time and location."""
-    if len(sales) < FEWEST_SALES:
+    if len(sales) < MIN_SALES:
         return 0
-    sales = sales.sample(min(len(sales), MOST_SALES), random_state=0)
+    sales = sales.sample(min(len(sales), MAX_SALES), random_state=0)
     controls = Controls(np.hstack([price_controls(sales), curve(sales["year_built"], knots=3)]))
     rest, used = (
         controls.unexplained(np.column_stack([np.log(sales["price"]), sales["step"]])),

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from parcels.core import limits
-from parcels.core.asides import find_asides
+from parcels.core.non_data_rows import find_non_data_rows
 from parcels.core.text import SHAPE_START, clean_text, listing, squash
 from parcelsight.errors import InputError
 from parcelsight.parallel import side_by_side
@@ -74,7 +74,7 @@ def make_table(
     refused = _overlong_rows(cells)
     filled, fits = cells.notna().any(axis="columns"), ~cells.index.isin(refused)
     if shapes is None:
-        refused |= find_asides(_only(cells, filled & fits)).to_dict()
+        refused |= find_non_data_rows(_only(cells, filled & fits)).to_dict()
         table = Table(_only(cells, filled & ~cells.index.isin(refused)), **rest)
     else:
         geometry = pd.Series(shapes, index=cells.index, dtype=object)

@@ -1,4 +1,4 @@
-from parcels.models.access import Grant, Role, Token
+from parcels.models.access import AccountOrigin, Grant, Role, Token
 from parcels.models.audit import AuditEntry, Topic
 from parcels.models.description import Condition
 from parcels.models.jurisdiction import Import, Jurisdiction
@@ -7,6 +7,7 @@ from parcels.models.sale import Sale, SaleListing
 from parcels.models.trained import TrainedModel
 
 __all__ = [
+    "AccountOrigin",
     "Assessment",
     "AuditEntry",
     "Condition",

@@ -30,6 +30,16 @@ class Grant(models.Model):
         return f"{self.user} is {self.get_role_display().lower()} of {self.jurisdiction}"
 
 
+class AccountOrigin(models.Model):
+    """The jurisdiction whose admin made an account, and whose admins may give it a role."""
+
+    user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True)
+    jurisdiction = models.ForeignKey(Jurisdiction, models.CASCADE, related_name="+")
+
+    def __str__(self) -> str:
+        return f"{self.user} of {self.jurisdiction}"
+
+
 class Token(models.Model):
     """An API client's key to one jurisdiction. Only its hash is kept."""
 

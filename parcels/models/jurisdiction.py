@@ -1,3 +1,5 @@
+from uuid import uuid4
+
 from django.db import models
 
 DEFAULT_BUILDING_SHARE = 0.7
@@ -49,6 +51,11 @@ class Jurisdiction(models.Model):
     ratio_ranges = models.JSONField(
         default=usual_ratio_ranges, help_text="The lowest and highest that a ratio study accepts."
     )
+    # Drawn and not counted, so that none recurs after a rollback or a restore.
+    revision = models.UUIDField(default=uuid4, editable=False, help_text="New after any change.")
+    inputs_revision = models.UUIDField(
+        default=uuid4, editable=False, help_text="The last revision that changed what models read."
+    )
 
     class Meta:
         ordering = ["name"]
@@ -62,6 +69,16 @@ class Jurisdiction(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    def revise(self, *, inputs: bool = True) -> None:
+        """Marks what was worked out from its data as outdated. `inputs` outdates its runs too.
+
+        Call it last in the transaction of the change, as it locks the row.
+        """
+        self.revision = uuid4()
+        if inputs:
+            self.inputs_revision = self.revision
+        self.save(update_fields=["revision", *["inputs_revision"] * inputs])
 
 
 class Import(models.Model):

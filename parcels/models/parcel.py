@@ -1,11 +1,31 @@
+from typing import Self
+
 from django.contrib.gis.db import models
 from django.contrib.postgres.indexes import GinIndex, OpClass
+from django.db.models.expressions import Combinable
 from django.db.models.functions import Upper
 
 from parcels.models.description import Description
 from parcels.models.jurisdiction import Jurisdiction
 
-LATEST_ROLL_FIRST = models.F("roll_year").desc(nulls_last=True)
+
+class ParcelQuerySet(models.QuerySet["Parcel"]):
+    IS_ACTIVE = models.Q(retirement="")
+
+    def active(self) -> Self:
+        return self.filter(self.IS_ACTIVE)
+
+    def retired(self) -> Self:
+        return self.exclude(self.IS_ACTIVE)
+
+
+class AssessmentQuerySet(models.QuerySet["Assessment"]):
+    def latest_first(self) -> Self:
+        return self.order_by(models.F("roll_year").desc(nulls_last=True))
+
+    def latest_of(self, parcel: Combinable) -> Self:
+        """The latest assessment of the parcel that an outer query names."""
+        return self.filter(parcel=parcel).latest_first()[:1]
 
 
 class Outline(models.Model):
@@ -50,6 +70,8 @@ class Parcel(models.Model):
         "self", symmetrical=False, related_name="predecessors", blank=True
     )
 
+    objects = ParcelQuerySet.as_manager()
+
     class Meta:
         indexes = [
             models.Index(Upper("account"), name="parcel_by_start_of_id"),
@@ -83,6 +105,8 @@ class Assessment(Description):
     revision = models.IntegerField(
         db_default=0, editable=False, help_text="A trigger counts its changes."
     )
+
+    objects = AssessmentQuerySet.as_manager()
 
     class Meta(Description.Meta):
         constraints = [

@@ -11,7 +11,7 @@ from django.shortcuts import redirect
 from parcelsight.errors import InputError, ParcelsightError
 
 LONGEST_REASON = 1000
-MOST_CHOSEN = 500
+MAX_CHOSEN = 500
 
 
 class KeysField(forms.Field):
@@ -21,8 +21,8 @@ class KeysField(forms.Field):
     default_error_messages = {"required": "Tick at least one row."}
 
     def to_python(self, value: Any) -> list[int]:
-        if len(value or []) > MOST_CHOSEN:
-            raise forms.ValidationError(f"Choose at most {MOST_CHOSEN} rows at a time.")
+        if len(value or []) > MAX_CHOSEN:
+            raise forms.ValidationError(f"Choose at most {MAX_CHOSEN} rows at a time.")
         return [forms.IntegerField(min_value=0, max_value=2**63 - 1).clean(k) for k in value or []]
 
 

@@ -5,6 +5,7 @@ from functools import wraps
 from typing import Any
 
 from django.contrib.admin.views.decorators import staff_member_required
+from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponseBase
 
@@ -44,7 +45,17 @@ def page(role: Role = Role.VIEWER, *, to_post: Role = Role.ANALYST) -> Callable[
     return decorate
 
 
-def has_role(request: HttpRequest, role: Role) -> bool:
-    """Whether the user of a guarded page has at least this role in its jurisdiction."""
+def user_of(request: HttpRequest) -> User:
+    """The user of a page that only those who are logged in can reach."""
+    assert isinstance(request.user, User)
+    return request.user
+
+
+def role_of(request: HttpRequest) -> Role:
+    """The role that the user of a guarded page has in its jurisdiction."""
     known = vars(request)
-    return known["roles"][known["jurisdiction"]] >= role
+    return known["roles"][known["jurisdiction"]]
+
+
+def has_role(request: HttpRequest, role: Role) -> bool:
+    return role_of(request) >= role

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST
 
 from parcels.models import Jurisdiction, Role
 from parcels.pages.actions import ChosenForm, act, cleaned
-from parcels.pages.guard import page
+from parcels.pages.guard import page, user_of
 from parcels.services.grants import add_person, revoke_token, set_role
 
 
@@ -87,7 +87,7 @@ def people_page(request: HttpRequest, jurisdiction: Jurisdiction) -> HttpRespons
 def change_role(request: HttpRequest, jurisdiction: Jurisdiction) -> HttpResponse:
     def change() -> str:
         given = cleaned(RoleForm(request.POST, jurisdiction))
-        set_role(jurisdiction=jurisdiction, user=request.user, **given)
+        set_role(jurisdiction=jurisdiction, user=user_of(request), **given)
         return f"The role of {given['person']} is {'changed' if given['role'] else 'taken away'}."
 
     is_own = request.POST.get("person") == str(request.user.pk)
@@ -100,7 +100,7 @@ def revoke(request: HttpRequest, jurisdiction: Jurisdiction) -> HttpResponse:
     def revoke_chosen() -> str:
         chosen = cleaned(ChosenForm(request.POST))["chosen"]
         for token in jurisdiction.token_set.filter(pk__in=chosen):
-            revoke_token(token=token, user=request.user)
+            revoke_token(token=token, actor=request.user)
         return "The token no longer works."
 
     return act(request, revoke_chosen, _people_url(jurisdiction))

@@ -7,10 +7,9 @@ from django.shortcuts import render
 from django.template.defaultfilters import pluralize
 
 from parcels.models import Assessment, Jurisdiction, SaleListing
-from parcels.models.parcel import LATEST_ROLL_FIRST
 from parcels.models.sale import DECIDED, HELD, SALE_DAY
 from parcels.pages.actions import LONGEST_REASON, KeysField, act, cleaned
-from parcels.pages.guard import page
+from parcels.pages.guard import page, user_of
 from parcels.services.sales import decide_sales, with_parcels
 from parcelsight.paging import page_of
 
@@ -45,7 +44,7 @@ def sales_page(request: HttpRequest, jurisdiction: Jurisdiction) -> HttpResponse
         by_deed = jurisdiction.sales.exclude(deed="").filter(deed=text)
         sales = sales.filter(pk__in=of_parcel.values("sale").union(by_deed.values("pk")))
     # A sale has the key of its first listing.
-    roll = Assessment.objects.filter(parcel__listings=OuterRef("pk")).order_by(LATEST_ROLL_FIRST)
+    roll = Assessment.objects.filter(parcel__listings=OuterRef("pk")).latest_first()
     sales = sales.annotate(day=SALE_DAY, roll_value=Subquery(roll.values("total_value")[:1]))
     context = {
         "rows": page_of(request, with_parcels(sales).select_related("decided_by"), "-day", "-id"),
@@ -61,7 +60,7 @@ def _decide(request: HttpRequest, jurisdiction: Jurisdiction) -> str:
     given = cleaned(DecisionForm(request.POST))
     count = decide_sales(
         jurisdiction=jurisdiction,
-        user=request.user,
+        user=user_of(request),
         ids=given["chosen"],
         decision=DECISIONS[given["decision"]],
         reason=given["reason"],

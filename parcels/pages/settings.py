@@ -66,7 +66,7 @@ class SettingsForm(forms.ModelForm):
 def settings_page(request: HttpRequest, jurisdiction: Jurisdiction) -> HttpResponse:
     form = SettingsForm(request.POST or None, jurisdiction)
     if form.is_valid():
-        change_settings(jurisdiction=jurisdiction, user=request.user, values=form.cleaned_data)
+        change_settings(jurisdiction=jurisdiction, actor=request.user, values=form.cleaned_data)
         messages.success(request, "The settings are saved.")
         return redirect(request.path)
     return render(request, "parcels/settings.html", {"form": form})

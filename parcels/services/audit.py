@@ -1,21 +1,23 @@
-"""Writes the audit trail."""
+"""Writes the audit trail. It is a record for people: no right and no cache depends on it."""
 
-from typing import Any
+from django.contrib.auth.models import AnonymousUser, User
 
-from parcels.models import AuditEntry, Jurisdiction, Parcel, Topic
+from parcels.models import AuditEntry, Jurisdiction, Parcel, Token, Topic
+
+# Who a change is credited to. Text is a name that a job has kept, and None is the command line.
+Actor = User | AnonymousUser | Token | str | None
 
 
 def record(
-    *, jurisdiction: Jurisdiction, user: Any, topic: Topic, text: str, parcel: Parcel | None = None
+    jurisdiction: Jurisdiction, actor: Actor, topic: Topic, text: str, parcel: Parcel | None = None
 ) -> None:
-    """Call it in the transaction of the change. `user` is None for the command line."""
-    entry(jurisdiction, user, topic, text, parcel).save()
+    """Adds an entry. Call it in the transaction of the change."""
+    entry(jurisdiction, actor, topic, text, parcel).save()
 
 
 def entry(
-    jurisdiction: Jurisdiction, user: Any, topic: Topic, text: str, parcel: Parcel | None
+    jurisdiction: Jurisdiction, actor: Actor, topic: Topic, text: str, parcel: Parcel | None
 ) -> AuditEntry:
     """An entry that is not stored yet, for changes to many parcels at once."""
-    return AuditEntry(
-        jurisdiction=jurisdiction, actor=str(user or ""), topic=topic, text=text, parcel=parcel
-    )
+    name = f"token {actor}" if isinstance(actor, Token) else str(actor or "")
+    return AuditEntry(jurisdiction=jurisdiction, actor=name, topic=topic, text=text, parcel=parcel)

@@ -3,13 +3,16 @@
 import msgspec
 import pandas as pd
 from django.db.models import QuerySet
+from django.db.models.expressions import RawSQL
 from django.db.models.functions import MD5
 
+from parcels.core.frames import ListingFrame, ParcelFrame, SaleFrame
 from parcels.core.json_rows import decode_rows
 from parcels.core.mapping import Mapping
 from parcels.core.roles import ATTRIBUTE, FACTS, NUMBER_FACTS, attribute_name
-from parcels.models import Import, Jurisdiction, Parcel
+from parcels.models import Assessment, Import, Jurisdiction, Parcel
 from parcelsight.database.large_reads import read_large_frame, read_large_sql
+from parcelsight.database.prepared import sql_of
 
 _AS_SOLD = ", ".join(
     f"coalesce(listing.{name}, roll.{name}) AS {name}"
@@ -40,28 +43,26 @@ def sample_keys(parcels: QuerySet[Parcel], most: int) -> list[int]:
     return list(parcels.order_by(MD5("account")).values_list("id", flat=True)[:most])
 
 
-def load_parcels(jurisdiction: Jurisdiction, keys: list[int] | None = None) -> pd.DataFrame:
+def load_parcels(jurisdiction: Jurisdiction, keys: list[int] | None = None) -> ParcelFrame:
     """Parcels as their latest assessment describes them, in the order of their ids."""
+    latest = Assessment.objects.latest_of(RawSQL("parcel.id", []))
     parcels = read_large_sql(
         f"""
         SELECT parcel.id AS parcel, account AS id, longitude, latitude,
-               retirement <> '' AS retired, coalesce(demolished, false) AS demolished, roll_year,
+               coalesce(demolished, false) AS demolished, roll_year,
                {", ".join(FACTS)}, attributes
         FROM parcels_parcel parcel
-        LEFT JOIN LATERAL (
-            SELECT * FROM parcels_assessment WHERE parcel_id = parcel.id
-            ORDER BY roll_year DESC NULLS LAST LIMIT 1
-        ) roll ON true
+        LEFT JOIN LATERAL ({sql_of(latest)}) roll ON true
         WHERE jurisdiction_id = %(jurisdiction)s
         {"" if keys is None else "AND parcel.id = ANY(%(keys)s::bigint[])"}
         ORDER BY account
         """,
         {"jurisdiction": jurisdiction.pk, "keys": keys},
     )
-    return _with_attributes(parcels.astype({"retired": bool, "demolished": bool}))
+    return _with_attributes(parcels.astype({"demolished": bool}))
 
 
-def load_listings(jurisdiction: Jurisdiction) -> pd.DataFrame:
+def load_listings(jurisdiction: Jurisdiction) -> ListingFrame:
     """Every listed sale, for the rules to judge."""
     return read_large_sql(
         f"""
@@ -73,7 +74,7 @@ def load_listings(jurisdiction: Jurisdiction) -> pd.DataFrame:
     ).set_index("id")
 
 
-def load_valid_sales(jurisdiction: Jurisdiction, with_attributes: bool = True) -> pd.DataFrame:
+def load_valid_sales(jurisdiction: Jurisdiction, with_attributes: bool = True) -> SaleFrame:
     """The valid sales of single parcels, as sold. A parent's sale would price its children."""
     attributes = "coalesce(roll.attributes, '{}') || listing.attributes"
     sales = read_large_sql(

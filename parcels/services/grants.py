@@ -1,19 +1,15 @@
 """Gives and takes roles and API tokens."""
 
-from typing import Any
-
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from parcels.models import Jurisdiction, Role, Token, Topic
-from parcels.services.audit import record
+from parcels.models import AccountOrigin, Jurisdiction, Role, Token, Topic
+from parcels.services.audit import Actor, record
 from parcelsight.database.locks import exclusive_transaction
 from parcelsight.errors import InputError
 
-_CREATED = "Created the user {}."
 
-
-def set_role(*, jurisdiction: Jurisdiction, user: Any, person: User, role: Role | None) -> None:
+def set_role(*, jurisdiction: Jurisdiction, user: User, person: User, role: Role | None) -> None:
     """`user` gives `person` a role, or with None takes it away."""
     with exclusive_transaction(f"grants {jurisdiction.slug}"):
         grants = jurisdiction.grants
@@ -34,41 +30,37 @@ def set_role(*, jurisdiction: Jurisdiction, user: Any, person: User, role: Role 
                 # Only staff can log in.
                 User.objects.filter(pk=person.pk).update(is_staff=True)
             text = f"Gave {person} the role of {role.label.lower()}."
-        record(jurisdiction=jurisdiction, user=user, topic=Topic.ACCESS, text=text)
+        record(jurisdiction, user, Topic.ACCESS, text)
 
 
 @transaction.atomic
 def add_person(
-    *, jurisdiction: Jurisdiction, user: Any, username: str, password: str, role: Role
+    *, jurisdiction: Jurisdiction, user: User, username: str, password: str, role: Role
 ) -> None:
     person = User.objects.create_user(username, password=password, is_staff=True)
-    record(jurisdiction=jurisdiction, user=user, topic=Topic.ACCESS, text=_CREATED.format(person))
+    AccountOrigin.objects.create(user=person, jurisdiction=jurisdiction)
+    record(jurisdiction, user, Topic.ACCESS, f"Created the user {person}.")
     set_role(jurisdiction=jurisdiction, user=user, person=person, role=role)
 
 
 @transaction.atomic
-def delete_person(*, person: User, user: Any) -> None:
+def delete_person(*, person: User, actor: Actor) -> None:
     grants = Jurisdiction.objects.filter(grants__user=person)
     for jurisdiction in Jurisdiction.objects.all() if person.is_superuser else grants:
-        text = f"Deleted the user {person}."
-        record(jurisdiction=jurisdiction, user=user, topic=Topic.ACCESS, text=text)
+        record(jurisdiction, actor, Topic.ACCESS, f"Deleted the user {person}.")
     person.delete()
 
 
 @transaction.atomic
-def revoke_token(*, token: Token, user: Any) -> None:
+def revoke_token(*, token: Token, actor: Actor) -> None:
     if token.jurisdiction:
-        text = f"Revoked the API token {token}."
-        record(jurisdiction=token.jurisdiction, user=user, topic=Topic.ACCESS, text=text)
+        record(token.jurisdiction, actor, Topic.ACCESS, f"Revoked the API token {token}.")
     token.delete()
 
 
 def _check_is_local(jurisdiction: Jurisdiction, person: User) -> None:
     """Whoever made an account chose its password, and may be another jurisdiction's admin."""
-    made_here = jurisdiction.audit_entries.filter(
-        topic=Topic.ACCESS, text=_CREATED.format(person), created__gte=person.date_joined
-    )
-    if not made_here.exists():
+    if not AccountOrigin.objects.filter(user=person, jurisdiction=jurisdiction).exists():
         raise InputError(
             f"The account {person} was not made here, so only a superuser can give it a role. Ask "
             "one, or choose another user name."

@@ -1,7 +1,6 @@
 """Analysts' decisions on sales. They beat the rules, and imports keep them."""
 
-from typing import Any
-
+from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Prefetch, QuerySet
 
@@ -18,7 +17,12 @@ _DEEDS = {
 
 @transaction.atomic
 def decide_sales(
-    *, jurisdiction: Jurisdiction, user: Any, ids: list[int], decision: bool | None, reason: str
+    *,
+    jurisdiction: Jurisdiction,
+    user: User | None,
+    ids: list[int],
+    decision: bool | None,
+    reason: str,
 ) -> int:
     """A decision of None hands the sales back to the rules. Returns how many were found."""
     if decision is not None and not reason:
@@ -30,8 +34,10 @@ def decide_sales(
         for parcel in set(sale.parcels.all())
     )
     if decision is None:
-        return sales.update(decision=None, decision_reason="", decided_by=None)
-    return sales.update(decision=decision, decision_reason=reason, decided_by=user)
+        reason, user = "", None
+    count = sales.update(decision=decision, decision_reason=reason, decided_by=user)
+    jurisdiction.revise()
+    return count
 
 
 def with_parcels(sales: QuerySet[Sale]) -> QuerySet[Sale]:

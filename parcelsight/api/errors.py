@@ -8,7 +8,7 @@ from django.http import Http404
 from rest_framework import exceptions, views
 from rest_framework.response import Response
 
-from parcelsight.errors import InputError, NotEnoughDataError
+from parcelsight.errors import InputError, NotEnoughDataError, NotFoundError
 
 CODES = {
     400: "invalid",
@@ -24,12 +24,13 @@ CODES = {
     502: "bad_gateway",
 }
 _TRANSLATIONS = {
+    NotFoundError: exceptions.NotFound,
     InputError: exceptions.ParseError,
     NotEnoughDataError: exceptions.NotFound,
     Http404: exceptions.NotFound,
     PermissionDenied: exceptions.PermissionDenied,
 }
-_MOST_FIELDS_IN_DETAIL = 5
+_MAX_FIELDS_IN_DETAIL = 5
 
 
 def error_body(status: int, detail: str, fields: Any = None) -> dict[str, Any]:
@@ -48,7 +49,7 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
         fields.setdefault(name, []).append(message)
     general = fields.pop("", [])
     named = [f"{name}: {' '.join(messages)}" for name, messages in fields.items()]
-    detail = " ".join(general + named[:_MOST_FIELDS_IN_DETAIL])
+    detail = " ".join(general + named[:_MAX_FIELDS_IN_DETAIL])
     response.data = error_body(response.status_code, detail, fields)
     return response
 

@@ -7,12 +7,12 @@ import msgspec
 from rest_framework.exceptions import APIException, ParseError
 from rest_framework.parsers import BaseParser
 
-MOST_BYTES = 1_000_000
+MAX_BYTES = 1_000_000
 
 
 class TooLarge(APIException):
     status_code = 413
-    default_detail = f"A JSON body has at most {MOST_BYTES:,} bytes."
+    default_detail = f"A JSON body has at most {MAX_BYTES:,} bytes."
 
 
 class JsonParser(BaseParser):
@@ -24,8 +24,8 @@ class JsonParser(BaseParser):
         media_type: str | None = None,
         parser_context: Mapping[str, Any] | None = None,
     ) -> Any:
-        body = stream.read(MOST_BYTES + 1)
-        if len(body) > MOST_BYTES:
+        body = stream.read(MAX_BYTES + 1)
+        if len(body) > MAX_BYTES:
             raise TooLarge
         try:
             return msgspec.json.decode(body, type=dict)

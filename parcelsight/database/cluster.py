@@ -114,8 +114,7 @@ class Cluster:
             except BlockingIOError:
                 yield None
             else:
-                # A server that an earlier release started holds no lock.
-                yield None if self._listens() else file.fileno()
+                yield file.fileno()
 
     def _is_alive(self) -> bool:
         with self._claim() as claim:

@@ -8,7 +8,7 @@ from django.db.models import Model
 
 from parcelsight.database.frames import execute, read_sql
 
-FEWEST_ROWS = 20_000
+MIN_ROWS = 20_000
 _SLOW_TO_MAINTAIN = """
     SELECT format('ALTER TABLE %%s DROP CONSTRAINT %%I', conrelid::regclass, conname) AS remove,
            format('ALTER TABLE %%s ADD CONSTRAINT %%I %%s', conrelid::regclass, conname,
@@ -29,7 +29,7 @@ def first_load(rows: int, *models: type[Model]) -> Iterator[None]:
     """
     statements = (
         _set_aside([model._meta.db_table for model in models])
-        if rows >= FEWEST_ROWS and not any(model._default_manager.exists() for model in models)
+        if rows >= MIN_ROWS and not any(model._default_manager.exists() for model in models)
         else []
     )
     yield

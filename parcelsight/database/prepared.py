@@ -46,5 +46,11 @@ def argument(number: int, kind: "Field[Any, Any] | None" = None) -> RawSQL:
     return RawSQL(f"${number}", [], kind)
 
 
+def condition_of(rows: QuerySet[Any]) -> str:
+    """The filter of a queryset that has no joins, for raw SQL that names the same table."""
+    compiled = rows.query.get_compiler(connection=connection).compile(rows.query.where)
+    return connection.ops.compose_sql(*compiled)  # type: ignore[attr-defined]
+
+
 def sql_of(rows: QuerySet[Any]) -> str:
     return connection.ops.compose_sql(*rows.query.sql_with_params())  # type: ignore[attr-defined]

@@ -11,7 +11,7 @@ from parcelsight.errors import SetupError, one_line
 
 LOG = "server.log"
 # A new cluster needs about this much.
-LEAST_FREE_BYTES = 64 * 2**20
+MIN_FREE_BYTES = 64 * 2**20
 
 
 def server_account() -> pwd.struct_passwd:
@@ -47,7 +47,7 @@ def run_program(
     )
     if check and result.returncode:
         # On a full disk the log cannot say so.
-        is_full = shutil.disk_usage(data.parent).free < LEAST_FREE_BYTES
+        is_full = shutil.disk_usage(data.parent).free < MIN_FREE_BYTES
         full = " The disk is full, or nearly." if is_full else ""
         log = f" See {data / LOG}." if (data / LOG).exists() else ""
         raise SetupError(

@@ -9,8 +9,8 @@ from PIL import Image
 from sklearn.metrics import roc_auc_score
 
 from condition.core.grading import train_grader
+from condition.core.outlier_filter import OutlierFilter
 from condition.core.questions import most_informative
-from condition.core.refusal import Gate
 from condition.core.study import Study
 from imagery.core.encoders import find_encoder
 from imagery.core.encoding import encode_all
@@ -70,8 +70,8 @@ def test_age_is_learned_where_it_is_known(sample):
 
 
 def test_grades_on_interiors_do_not_teach_the_gate_to_accept_them(sample):
-    refusals = Gate.from_text().refusals(sample.vectors)
-    eased = Gate.from_text().eased_for(sample.vectors).refusals(sample.vectors)
+    refusals = OutlierFilter.from_text().refusals(sample.vectors)
+    eased = OutlierFilter.from_text().eased_for(sample.vectors).refusals(sample.vectors)
     assert (eased == "interior").sum() >= 0.8 * (refusals == "interior").sum() > 0
 
 
@@ -79,7 +79,7 @@ def test_darkness_and_blanks_are_refused(real_data):
     photo = Image.open(real_data / "socal/photos/1.jpg")
     spoilt = [photo.point(lambda level: level // 25), Image.new("RGB", (300, 200), "white")]
     vectors = encode_all(ENCODER, [to_jpeg(image) for image in (photo, *spoilt)])
-    assert Gate.from_text().refusals(vectors).tolist() == ["", "dark", "dark"]
+    assert OutlierFilter.from_text().refusals(vectors).tolist() == ["", "dark", "dark"]
 
 
 def test_a_look_alike_of_an_offered_photo_is_not_offered_beside_it(sample):

@@ -64,7 +64,7 @@ def test_two_grades_are_enough_and_one_is_not():
 
 def test_parcels_that_share_a_picture_or_a_copy_of_it_share_a_fold():
     shown = pd.DataFrame(
-        {"parcel": [1, 1, 2, 3, 4, 5], "picture": list("abbcde"), "scene": list("abbcce")}
+        {"parcel": [1, 1, 2, 3, 4, 5], "picture": list("abbcde"), "duplicate_group": list("abbcce")}
     )
     folds = split_by_building(np.zeros(6, int), buildings_of(shown), 3, seed=0)
     assert len(set(folds[:3])) == len(set(folds[3:5])) == 1

@@ -8,10 +8,10 @@ from PIL import Image
 from condition.models import ConditionModelRecord, Dismissal
 from imagery.core.pictures import to_jpeg
 from imagery.models import Photo
+from operations.core.town.facades import draw_facade
 from parcels.models import AuditEntry, Role
 from tests.browser import log_in, watched_page
 from tests.helpers import client_with, exported, run
-from valuation.core.town.facades import draw_facade
 
 
 @pytest.fixture

@@ -11,8 +11,8 @@ from condition.core.patches.sampling import choose_patches, dense_sift
 from condition.core.patches.settings import PatchSettings
 from condition.core.patches.voting import vote
 from imagery.core.pictures import to_jpeg
+from operations.core.town.facades import draw_facade
 from parcelsight.errors import InputError
-from valuation.core.town.facades import draw_facade
 
 PUBLISHED = PatchSettings()
 
@@ -50,7 +50,7 @@ def test_a_photo_of_any_shape_has_patches_inside_it(width, height):
 
 
 @pytest.mark.parametrize(
-    ("likelihoods", "majority", "mean"),
+    ("probabilities", "majority", "mean"),
     [
         ([[0.6, 0.3, 0.1], [0.6, 0.3, 0.1], [0, 1, 0]], "A", "B"),
         ([[0.5, 0.4, 0.1], [0.5, 0.4, 0.1], [0.1, 0.2, 0.7]], "C", "C"),
@@ -59,9 +59,9 @@ def test_a_photo_of_any_shape_has_patches_inside_it(width, height):
     ],
     ids=["the votes differ", "unsure patches abstain", "a tie", "no patch is sure"],
 )
-def test_votes(likelihoods, majority, mean):
+def test_votes(probabilities, majority, mean):
     supports = (
-        vote(np.array(likelihoods), PUBLISHED.voting_by(v))[0] for v in ("majority", "likelihood")
+        vote(np.array(probabilities), PUBLISHED.voting_by(v))[0] for v in ("majority", "likelihood")
     )
     assert ["ABC"[support.argmax()] for support in supports] == [majority, mean]
 

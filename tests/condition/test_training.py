@@ -12,14 +12,14 @@ from condition.services.heat_maps import heat_map
 from condition.services.methods.vectors import VectorMethod
 from condition.services.reading import read_new_photos
 from condition.services.training import train_condition
+from operations.core.town.facades import draw_facade
 from parcels.core.folds import UNSEEN
 from parcels.models import Jurisdiction
 from parcels.services.frames import load_parcels
 from parcelsight.errors import InputError, NotEnoughDataError
 from tests.helpers import exported, read_csv, run
 from tests.imagery.photos import SMALL_ENCODER
-from valuation.core.town.facades import draw_facade
-from valuation.services.subjects import Subjects
+from valuation.services.training.features import FeatureLoader
 
 pytestmark = pytest.mark.django_db
 
@@ -109,11 +109,9 @@ def test_a_refused_photo_displaces_nothing_and_an_empty_lot_gets_no_grade(tmp_pa
     figures = exported(tmp_path)
     assert figures.loc["house", "condition"] == "C"
     assert figures.loc["lot", "condition_reason"].endswith("The roll shows no building.")
-    subjects = Subjects.latest(Jurisdiction.objects.get())
-    parcels = subjects.as_standing(
-        load_parcels(subjects.jurisdiction).assign(date=pd.Timestamp("2024"))
-    )
-    house, lot = subjects.vectors(parcels, {"photo": encoder})["photo"]
+    features = FeatureLoader.latest(Jurisdiction.objects.get())
+    parcels = features.as_is(load_parcels(features.jurisdiction).assign(date=pd.Timestamp("2024")))
+    house, lot = features.vectors(parcels, {"photo": encoder})["photo"]
     assert (house == lot).all()
 
 
@@ -150,7 +148,7 @@ def test_chips_are_drawn_among_graded_parcels_and_spared_when_no_building_lacks_
 
     run("import_data", write(header + houses + "lot,2024,2024,\nlater,2024,1950,Good\n"))
     tried = []
-    monkeypatch.setattr("condition.services.aerial_training.MOST_PARCELS", 5)
+    monkeypatch.setattr("condition.services.aerial_training.MAX_PARCELS", 5)
     monkeypatch.setattr(
         "condition.services.aerial_training.try_aerial",
         lambda parcels, *rest: tried.append(parcels) or try_aerial(parcels, *rest),

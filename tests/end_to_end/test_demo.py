@@ -9,11 +9,11 @@ import pytest
 import urllib3
 from playwright.sync_api import expect
 
+from operations.core.town.market import generate_town
+from operations.services.demo import AMES, TOWN, TOWN_SEED
 from tests.browser import log_in, watched_page
 from tests.helpers import read_csv
 from tests.map_page import spots_of
-from valuation.core.town.market import generate_town
-from valuation.services.demo import AMES, TOWN, TOWN_SEED
 
 PARCELS = 240
 BLUE_OF_A, DARKEST_PRICE, DARKEST_DISCOUNT = (44, 123, 182), (72, 36, 117), (140, 45, 4)
@@ -143,7 +143,7 @@ def test_a_token_reads_the_served_api_up_to_one_limit_for_all_workers(
 def test_a_what_if_with_pictures_keeps_the_runs_price_and_loads_no_torch(shell, figures):
     script = f"""
 import json, sys, parcelsight.urls
-from valuation.services.what_if import what_if
+from valuation.services.explanations.what_if import what_if
 run = Run.objects.get(jurisdiction__slug={TOWN!r})
 parcel = run.jurisdiction.parcels.get(account="000001")
 changes = [{{}}, {{"living_area": 350}}]

@@ -25,7 +25,7 @@ from tests.programs import skip_unless_in_ci
 from tests.samples import sales_table
 
 ROOT = Path(__file__).parents[2]
-PACKAGES = ["condition", "imagery", "parcels", "parcelsight", "valuation"]
+PACKAGES = ["condition", "imagery", "operations", "parcels", "parcelsight", "valuation"]
 DOCKERFILE = (ROOT / "Dockerfile").read_text()
 PASSWORD = "it's 100% a/b@c"
 PUBLIC = "values.example.org"

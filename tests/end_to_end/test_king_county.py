@@ -2,7 +2,7 @@ import pytest
 
 from benchmarks.datasets import king_county
 from tests.helpers import exported, read_csv, run, token_client
-from valuation.core.ratios import statistics
+from valuation.core.ratio_study.statistics import statistics
 
 pytestmark = pytest.mark.django_db
 

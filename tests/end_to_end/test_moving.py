@@ -8,7 +8,7 @@ import psycopg
 import pytest
 
 from tests.end_to_end.conftest import Shell
-from tests.recovery import earlier
+from tests.operations import earlier
 
 # Were these to reach the text of a backup, they would change its numbers and dates.
 ODD_SETTINGS = {"extra_float_digits": "-8", "DateStyle": "'SQL, DMY'", "bytea_output": "escape"}

@@ -24,8 +24,8 @@ LONGEST_SECONDS = 600
 _LOADED_AHEAD = """
     geopandas lightgbm matplotlib.figure onnxruntime pyarrow.parquet pyogrio rasterio rich.progress
     rich.table statsmodels.api xlsxwriter imagery.services.chips imagery.services.folders
-    parcels.services.importing.source valuation.services.backups valuation.services.exporting
-    valuation.services.revaluing
+    parcels.services.importing.source operations.services.backups valuation.services.runs.export
+    valuation.services.estimation.revalue
 """
 
 

@@ -15,18 +15,19 @@ from django.core.files.storage import default_storage
 from django.db import models, transaction
 
 from imagery.models import Picture
+from operations.backups.reading import open_backup
+from operations.backups.tables import kept_models
 from parcels.models import AuditEntry, Topic, TrainedModel
-from parcelsight.backups.reading import open_backup
-from parcelsight.backups.tables import kept_models
 from parcelsight.database.frames import execute
 from parcelsight.database.schema import using_database
 from parcelsight.storage import stored_names
 from valuation.models import Job, Run
-from valuation.services.exporting import export_estimates
+from valuation.services.runs.export import export_estimates
+from valuation.services.runs.reader import RunReader
 
 AUDIT = AuditEntry._meta.db_table
 # What `estimate` keeps to find unchanged parcels by. It is made of keys.
-_MADE_OF_KEYS = {"recipe", "last_vector", "sources"}
+_MADE_OF_KEYS = {"fingerprint", "last_vector", "row_hash", "revision", "inputs_revision"}
 
 
 def observe(output=None):
@@ -108,7 +109,7 @@ def _check_files():
 def _export(run):
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "published.csv")
-        export_estimates(jurisdiction=run.jurisdiction, path=path, run=run)
+        export_estimates(reader=RunReader.of(run), path=path)
         return _sha256(path.read_bytes())
 
 

@@ -7,12 +7,12 @@ from pathlib import Path
 
 import pandas as pd
 
+from operations.core.town.files import TownFiles, write_town
+from operations.core.town.market import generate_town
 from parcelsight.database.schema import using_database
 from parcelsight.failures import plain_failures
-from valuation.core.town.files import TownFiles, write_town
-from valuation.core.town.market import generate_town
 from valuation.models import Run
-from valuation.services.runs import freeze_run, publish_run
+from valuation.services.publishing import freeze_run, publish_run
 
 PARCELS, READY_MADE_CHIPS = 90, 12
 FORMATS = ["csv", "xlsx", "gpkg", "geojson"]

@@ -6,7 +6,7 @@ import zipfile
 import numpy as np
 from PIL import ExifTags, Image
 
-from valuation.core.town.facades import draw_facade
+from operations.core.town.facades import draw_facade
 
 # Real weights, cut down so that they are quick.
 SMALL_ENCODER = "dinov2-small:56px:2layers:exact"

@@ -4,7 +4,7 @@ import signal
 import pytest
 from distributed import LocalCluster
 
-from imagery.core import spreading
+from imagery.core import distributed_encoding
 from imagery.models import Vector
 from imagery.services import encoding
 from parcelsight.errors import InputError
@@ -21,7 +21,7 @@ def stored():
 @pytest.fixture
 def chips(street, sheet, monkeypatch):
     run("fetch_tiles", sheet, "--metres=20", "--metres=30", "--metres=45", "--pixels=56")
-    monkeypatch.setattr(spreading, "TASK_PICTURES", 2)
+    monkeypatch.setattr(distributed_encoding, "TASK_PICTURES", 2)
     monkeypatch.setattr("imagery.core.encoding.BATCH_SIZES", {"cpu": 4, "cuda": 4})
     monkeypatch.setattr("imagery.services.storing.PAGE", 5)
 

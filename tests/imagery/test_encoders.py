@@ -11,15 +11,15 @@ import torch
 
 from imagery.core import weights
 from imagery.core.encoders import find_encoder, settle_encoder
-from imagery.core.encoding import encode_all, pixels_for, region_vectors
+from imagery.core.encoding import encode_all, region_vectors
 from imagery.core.networks.backbones import pretrained
-from imagery.core.networks.card import Card
+from imagery.core.networks.gpu import GpuEncoder
 from imagery.core.networks.tuning import fine_tune
-from imagery.core.pictures import to_jpeg
+from imagery.core.pictures import square_pixels, to_jpeg
 from imagery.core.regions import region_boxes
 from imagery.core.texts import text_vectors
+from operations.core.town.facades import draw_facade
 from parcelsight.errors import InputError, SetupError
-from valuation.core.town.facades import draw_facade
 
 SMALL = "dinov2-small:56px:2layers"
 
@@ -62,7 +62,7 @@ def test_a_wrong_name_is_explained(name):
 def test_inception_gives_the_published_vector_and_int8_stays_close(real_data):
     chips = [file.read_bytes() for file in sorted((real_data / "king_county/chips").iterdir())[:16]]
     quick = find_encoder("inception-v3:int8")
-    pixels = torch.from_numpy(np.stack([pixels_for(quick, chip) for chip in chips]))
+    pixels = torch.from_numpy(np.stack([square_pixels(chip, quick.pixels) for chip in chips]))
     with torch.inference_mode():
         network = pretrained(weights.INCEPTION_V3, num_classes=0).eval()
         exact = network(pixels.permute(0, 3, 1, 2) / 127.5 - 1)
@@ -110,14 +110,14 @@ def test_weights_come_from_a_shelf_on_a_machine_without_internet(tmp_path, monke
 def test_the_card_path_matches_the_cpu_and_survives_running_out_of_memory(houses):
     """On a card when there is one. The same code runs on a CPU."""
     encoder = find_encoder(SMALL)
-    card = Card(encoder, "cuda" if torch.cuda.is_available() else "cpu")
+    card = GpuEncoder(encoder, "cuda" if torch.cuda.is_available() else "cpu")
 
     def hold_three(network, inputs):
         if len(inputs[0]) > 3:
             raise torch.OutOfMemoryError
 
     card.network.register_forward_pre_hook(hold_three)
-    vectors = card.vectors(np.stack([pixels_for(encoder, house) for house in houses]))
+    vectors = card.vectors(np.stack([square_pixels(house, encoder.pixels) for house in houses]))
     assert card.batch_size == 3
     assert cosines(vectors, encode_all(encoder, houses)).min() > 0.9999
 

@@ -1,15 +1,18 @@
+from importlib import import_module
+
 import numpy as np
 import pytest
+from django.apps import apps
 from PIL import Image
 
 from imagery.models import Photo, Picture, Vector
 from imagery.services.vectors import load_pictures
+from operations.core.town.facades import draw_facade
 from parcels.core import limits
 from parcels.models import Jurisdiction
 from parcelsight.errors import InputError
 from tests.helpers import run
 from tests.imagery.photos import OTHER_ENCODER, SMALL_ENCODER, facade, saved, zipped
-from valuation.core.town.facades import draw_facade
 
 pytestmark = pytest.mark.django_db
 
@@ -124,14 +127,17 @@ def test_a_zip_past_the_limits_is_refused(folder, write, monkeypatch):
         run("import_photos", write(zipped({"12.jpg": b"", "007.jpg": b""}), "a.zip"))
 
 
-def test_copies_share_a_scene_also_if_stored_without_a_fingerprint(folder):
+def test_copies_are_grouped_also_once_a_migration_has_fingerprinted_them(folder):
     facade(0).save(folder / "007.jpg")
     facade(0).reduce(2).save(folder / "12.png")
     facade(1).save(folder / "12-3.jpg")
     run("import_photos", folder)
     Picture.objects.filter(format="png").update(fingerprint=None)
-    scenes = load_pictures(Jurisdiction.objects.get(), "photo", SMALL_ENCODER).shown["scene"]
-    assert scenes[0] == scenes[1] != scenes[2]
+    import_module("imagery.migrations.0004_fingerprint_every_photo").add_fingerprints(apps, None)
+    groups = load_pictures(Jurisdiction.objects.get(), "photo", SMALL_ENCODER).shown[
+        "duplicate_group"
+    ]
+    assert groups[0] == groups[1] != groups[2]
 
 
 def test_a_picture_is_stored_and_encoded_once_for_each_encoder(folder):

@@ -7,8 +7,8 @@ import shapely
 from hypothesis import given
 from hypothesis import strategies as st
 
-from imagery.core.exif import Standpoint
-from imagery.core.sighting import sight
+from imagery.core.exif import CameraPose
+from imagery.core.geotag_matching import match_geotag
 from imagery.models import Photo
 from tests.helpers import read_csv, run
 from tests.imagery.photos import facade, photo_from, saved
@@ -35,7 +35,7 @@ LOTS = pd.Series(
 
 
 def seen(east, north, lots=LOTS, **camera):
-    return sight(Standpoint(*degrees(east, north), **camera), lots)
+    return match_geotag(CameraPose(*degrees(east, north), **camera), lots)
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import ExifTags, Image
 
-from imagery.core.exif import Standpoint
+from imagery.core.exif import CameraPose
 from imagery.core.pictures import inspect_picture, open_rgb, to_jpeg
 from parcelsight.errors import InputError
 
@@ -29,12 +29,12 @@ def test_a_turned_photo_is_upright_and_zeros_are_no_location():
     upright = open_rgb(data, 1000)
     assert upright.size == (40, 80)
     assert upright.getpixel((20, 10))[0] > 200
-    assert inspect_picture(data).standpoint is None
+    assert inspect_picture(data).pose is None
 
 
 def test_a_served_copy_forgets_where_it_was_taken():
     data = jpeg(GPSInfo=gps((42, 30, 0), (93, 15, 0)))
-    assert inspect_picture(data).standpoint == Standpoint(-93.25, 42.5)
+    assert inspect_picture(data).pose == CameraPose(-93.25, 42.5)
     assert not Image.open(io.BytesIO(to_jpeg(open_rgb(data, 1000)))).getexif()
 
 
@@ -50,12 +50,12 @@ def test_garbled_tags_give_a_picture_or_a_clear_refusal(changes):
     for place, value in changes.items():
         data[place] = value
     with suppress(InputError):
-        camera = inspect_picture(bytes(data)).standpoint
+        camera = inspect_picture(bytes(data)).pose
         assert camera is None or abs(camera.latitude) <= 90
 
 
 def test_a_phone_gives_its_direction_and_its_error(real_data):
-    camera = inspect_picture((real_data / "camera_files/IMG_5195.HEIC").read_bytes()).standpoint
+    camera = inspect_picture((real_data / "camera_files/IMG_5195.HEIC").read_bytes()).pose
     assert (camera.latitude, camera.heading, camera.error) == pytest.approx(
         (39.05, 348, 38.8), 1e-3
     )

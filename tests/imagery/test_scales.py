@@ -106,7 +106,7 @@ def test_a_new_scale_without_files_does_not_stop_a_model_that_ignores_it(street,
 def test_a_rare_chip_without_a_file_does_not_stop_the_parcel_that_has_it(
     street, sheet, monkeypatch
 ):
-    monkeypatch.setattr("imagery.services.encoding.MOST_STRANDED", 0.2)
+    monkeypatch.setattr("imagery.services.encoding.MAX_STRANDED", 0.2)
     run("fetch_tiles", sheet)
     town, chip = Jurisdiction.objects.get(), Tile.objects.get(parcel__account="p0")
     Picture.objects.filter(pk=chip.picture_id).update(is_kept=False)

@@ -27,7 +27,7 @@ def answers(folder):
     from tests.helpers import client_with, run
     from tests.limits.oversized import ORTHOPHOTOS, PICTURES, TABLES
     from valuation.admin.imports import do_import
-    from valuation.services.jobs import run_job_here
+    from valuation.services.jobs.runner import run_job_here
 
     def by_command(command, name):
         try:

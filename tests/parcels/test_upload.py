@@ -7,7 +7,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from parcels.models import Jurisdiction, Parcel, Role
 from tests.helpers import client_with
 from valuation.admin.imports import do_import
-from valuation.services.jobs import run_job_here
+from valuation.services.jobs.runner import run_job_here
 
 pytestmark = pytest.mark.django_db
 PAGE = "/admin/parcels/import/add/"

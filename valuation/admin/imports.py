@@ -11,6 +11,7 @@ from django.shortcuts import redirect, render
 from parcels.admin.imports import ImportAdmin, import_upload
 from parcels.admin.upload_form import UploadForm
 from parcels.models import Import, Jurisdiction, Role
+from parcels.pages.guard import user_of
 from parcels.services.access import permitted_jurisdictions
 from parcels.services.jurisdictions import ensure_jurisdiction
 from parcels.services.uploads import kept_upload
@@ -18,8 +19,8 @@ from parcelsight.summary import Summary
 from valuation.models import Job
 from valuation.pages.jobs import progress_of
 from valuation.pages.lookups import is_key
-from valuation.services.jobs import settled, start_job
-from valuation.services.remembering import is_large
+from valuation.services.jobs.runner import settled, start_job
+from valuation.services.runs.cache import is_large
 
 QUICK_BYTES = 2_000_000
 
@@ -40,7 +41,7 @@ class LargeImportAdmin(ImportAdmin):
         if (job := settled(found)).is_running:
             context = {"title": "Import a file", "jurisdiction": job.jurisdiction}
             return render(request, "valuation/importing.html", context | progress_of(job))
-        form = UploadForm(job.options["form"], user=request.user)
+        form = UploadForm(job.options["form"], user=user_of(request))
         outcome = json.loads(job.summary["outcome"]) if job.summary else {"refusal": job.error}
         return self.show(request, form, outcome)
 

@@ -9,6 +9,7 @@ from parcels.core.roles import CONDITIONS
 from valuation.core.buildings import is_bare
 from valuation.core.discount.model import DiscountModel, ages_at
 from valuation.core.fields import ESTIMATE_FIELDS
+from valuation.core.frames import EstimateFrame, FeatureFrame
 from valuation.core.price.model import Inputs, PriceModel, Vectors
 
 
@@ -21,8 +22,8 @@ class Appraiser:
     why_photos_are_ungraded: str
 
     def appraise(
-        self, parcels: pd.DataFrame, vectors: Vectors
-    ) -> tuple[pd.DataFrame, Inputs | None]:
+        self, parcels: FeatureFrame, vectors: Vectors
+    ) -> tuple[EstimateFrame, Inputs | None]:
         """`parcels` have their ranked condition, and each the `date` to value it at."""
         prices, inputs = self._prices(parcels, vectors)
         figures = parcels.filter(ESTIMATE_FIELDS).join([prices, self._discounts(parcels)])
@@ -47,14 +48,14 @@ class Appraiser:
         return CONDITIONS.index(condition) + 0.5
 
     def _prices(
-        self, parcels: pd.DataFrame, vectors: Vectors
+        self, parcels: FeatureFrame, vectors: Vectors
     ) -> tuple[pd.DataFrame, Inputs | None]:
         if isinstance(self.price, str):
             empty = dict.fromkeys(["price", "price_low", "price_high", "condition_cost"], np.nan)
             return pd.DataFrame({**empty, "price_reason": self.price}, parcels.index), None
         return self.price.value(parcels, vectors)
 
-    def _discounts(self, parcels: pd.DataFrame) -> pd.DataFrame:
+    def _discounts(self, parcels: FeatureFrame) -> pd.DataFrame:
         if isinstance(self.discount, str):
             values, basis, reason = np.full(len(parcels), np.nan), "", self.discount
         else:
@@ -79,7 +80,7 @@ class Appraiser:
             {"discount": discounts, "discount_basis": bases, "discount_reason": reasons}
         )
 
-    def _condition_reasons(self, parcels: pd.DataFrame) -> pd.Series:
+    def _condition_reasons(self, parcels: FeatureFrame) -> pd.Series:
         roll = ("The roll's grade " + parcels["grade"] + " is not on the condition scale.").fillna(
             "The roll has no grade."
         )

@@ -10,13 +10,14 @@ from matplotlib.ticker import EngFormatter, LogLocator, MaxNLocator, NullFormatt
 from parcels.core.roles import CONDITIONS
 from parcelsight.figures import BLUE, CONDITION_COLOURS, GREY, as_figure, new_axes
 from valuation.core.discount.model import DiscountModel
-from valuation.core.price.index import PriceIndex
+from valuation.core.frames import HeldOutSales
+from valuation.core.price.stages.index import PriceIndex
 
-MOST_POINTS = 8_000
+MAX_POINTS = 8_000
 SHOWN_DRIVERS = 12
 
 
-def estimates_against_prices(held_out: pd.DataFrame) -> str:
+def estimates_against_prices(held_out: HeldOutSales) -> str:
     axes, shown = new_axes("Estimate against sale price", "Sale price", "Estimate"), _some(held_out)
     axes.scatter(shown["price"], shown["estimate"], **_dots(len(shown)), color=BLUE)
     ends = [shown[["price", "estimate"]].min().min(), shown[["price", "estimate"]].max().max()]
@@ -49,7 +50,7 @@ def ratios_by_decile(estimates: pd.Series, prices: pd.Series) -> str:
     )
 
 
-def residual_map(held_out: pd.DataFrame) -> str:
+def residual_map(held_out: HeldOutSales) -> str:
     axes, shown = new_axes("Errors on the map", "", ""), _some(held_out.dropna(subset="longitude"))
     errors = shown["estimate"] / shown["price"] - 1
     reach, style = errors.abs().quantile(0.9), _dots(len(shown), alpha=0.9)
@@ -148,7 +149,7 @@ def discounts_by_source(buildings: pd.DataFrame, sources: dict[str, str]) -> str
 
 
 def _some(rows: pd.DataFrame) -> pd.DataFrame:
-    return rows.sample(min(len(rows), MOST_POINTS), random_state=0)
+    return rows.sample(min(len(rows), MAX_POINTS), random_state=0)
 
 
 def _dots(count: int, alpha: float = 0.35) -> dict[str, Any]:

@@ -18,8 +18,8 @@ ESTIMATE_FIELDS = (*FIGURES, "recorded_condition", "predicted_condition", *REASO
 MONEY = ("price", "price_low", "price_high", "condition_cost")
 # What a run keeps of the roll.
 FACTS = ("property_class", "neighborhood", "year_built", "living_area", "lot_area", "roll_value")
-STAKES = ("stake", "change_stake", "interval_stake", "photo_stake")
-# What a run's totals, stakes, study and map read of each estimate.
+RISKS = ("value_at_risk", "change_at_risk", "interval_at_risk", "photo_at_risk")
+# What a run's totals, review queue, study and map read of each estimate.
 TALLIED = (
     *(name for name in ESTIMATE_FIELDS if name not in ("discount_basis", "condition_cost_reason")),
     *(name for name in FACTS if name not in ("year_built", "lot_area")),

@@ -2,11 +2,24 @@
 
 from argparse import ArgumentTypeError
 from datetime import date
+from typing import Any
 
 from django.core.management.base import CommandParser
 
-from parcelsight.command import iso_date
-from valuation.services.runs import is_plausible_valuation_date
+from parcels.services.jurisdictions import find_jurisdiction
+from parcelsight.command import ParcelsightCommand, iso_date
+from valuation.models import Run
+from valuation.services.runs.reader import RunReader
+from valuation.services.valuation_date import is_plausible_valuation_date
+
+
+class RunCommand(ParcelsightCommand):
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("number", metavar="NUMBER", type=int, help="the run's number")
+
+    def named_run(self, options: dict[str, Any]) -> Run:
+        jurisdiction = find_jurisdiction(options["jurisdiction"])
+        return RunReader.open(jurisdiction, options["number"]).required_run
 
 
 def add_date_option(parser: CommandParser) -> None:

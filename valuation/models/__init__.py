@@ -4,7 +4,7 @@ from valuation.models.job import Job
 from valuation.models.override import Override
 from valuation.models.publication import Publication
 from valuation.models.review import Review
-from valuation.models.run import Basis, ConditionSource, Estimate, MapCell, Run, Study
+from valuation.models.run import Basis, ConditionSource, Estimate, FrozenStudy, MapCell, Run, Study
 from valuation.models.trained import DiscountModelRecord, PriceModelRecord
 
 __all__ = [
@@ -13,6 +13,7 @@ __all__ = [
     "DiscountModelRecord",
     "Estimate",
     "FrozenRecord",
+    "FrozenStudy",
     "Job",
     "MapCell",
     "Override",

@@ -10,7 +10,9 @@ class FrozenRecord(models.Model):
     pk = models.CompositePrimaryKey("run", "parcel")
     # Copied from the tables that they name. A county is not checked again key by key.
     run = models.ForeignKey(Run, models.PROTECT, "records", db_index=False, db_constraint=False)
-    parcel = models.ForeignKey(Parcel, models.PROTECT, "+", db_index=False, db_constraint=False)
+    parcel = models.ForeignKey(
+        Parcel, models.PROTECT, "frozen_records", db_index=False, db_constraint=False
+    )
     address = models.TextField(blank=True)
     longitude = models.FloatField(null=True)
     latitude = models.FloatField(null=True)

@@ -1,3 +1,5 @@
+from enum import StrEnum
+
 from django.db import models
 
 from parcels.models import Jurisdiction
@@ -7,7 +9,7 @@ from valuation.models.run import Run
 class Job(models.Model):
     """Work that is too long for a request, which a process of its own does."""
 
-    class Kind(models.TextChoices):
+    class Kind(StrEnum):
         REVALUATION = "revaluation"
         EXPORT = "export"
         FREEZE = "freeze"
@@ -20,7 +22,7 @@ class Job(models.Model):
         FAILED = "failed"
 
     jurisdiction = models.ForeignKey(Jurisdiction, models.PROTECT, related_name="jobs")
-    kind = models.TextField(choices=Kind)
+    kind = models.TextField()
     options = models.JSONField(default=dict)
     actor = models.TextField(blank=True, help_text="Who started it. Blank for the command line.")
     process_id = models.IntegerField(null=True, help_text="Empty for the command line.")

@@ -1,12 +1,58 @@
+from typing import Self
+
 from django.conf import settings
 from django.db import models
+from django.db.models import Exists, OuterRef, Q
 
-from parcels.models import Condition, Parcel
+from parcels.models import Condition, Jurisdiction, Parcel
 from parcels.models.description import condition_or_blank
+from valuation.models.run import Run
+
+_IS_CURRENT = Q(withdrawn=None)
+_IS_PUBLISHED = Q(approved__isnull=False, withdrawal_approved=None)
+
+
+def period_in(run: Run | None) -> tuple[str, str]:
+    """The fields that say when an override starts and ends to show in this run."""
+    approved = run and run.needs_approval
+    return ("approved", "withdrawal_approved") if approved else ("created", "withdrawn")
+
+
+def is_in_force(run: Run | None, path: str = "") -> Q:
+    """Whether the run shows an override: now, or at its freeze. `path` leads to the overrides."""
+    start, end = (path + name for name in period_in(run))
+    is_open = Q((f"{end}__isnull", True))
+    if moment := run and run.frozen:
+        return Q((f"{start}__lte", moment)) & (is_open | Q((f"{end}__gt", moment)))
+    return Q((f"{start}__isnull", False)) & is_open
+
+
+class OverrideQuerySet(models.QuerySet["Override"]):
+    def within(self, jurisdiction: Jurisdiction) -> Self:
+        return self.filter(parcel__jurisdiction=jurisdiction.pk)
+
+    def in_force(self, run: Run | None) -> Self:
+        return self.filter(is_in_force(run))
+
+    def current(self) -> Self:
+        """Those that drafts show, and that the next run is made with."""
+        return self.filter(_IS_CURRENT)
+
+    def published(self) -> Self:
+        """Those that a published run shows until it is frozen."""
+        return self.filter(_IS_PUBLISHED)
+
+    def pending(self) -> Self:
+        """One for each parcel that awaits an admin: its new override, or else its withdrawn one."""
+        is_replaced = Exists(Override.objects.current().filter(parcel=OuterRef("parcel")))
+        return self.filter(_IS_CURRENT & ~_IS_PUBLISHED | _IS_PUBLISHED & ~is_replaced)
 
 
 class Override(models.Model):
-    """An analyst's condition or price. It stands beside every run until it is withdrawn."""
+    """An analyst's condition or price, which takes the place of the model's until it is withdrawn.
+
+    Drafts follow it at once. A published run follows it, and its withdrawal, once approved.
+    """
 
     parcel = models.ForeignKey(Parcel, models.PROTECT, related_name="overrides")
     condition = models.TextField(choices=Condition, blank=True)
@@ -15,25 +61,32 @@ class Override(models.Model):
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     created = models.DateTimeField(auto_now_add=True)
     withdrawn = models.DateTimeField(null=True, blank=True)
+    approved = models.DateTimeField(null=True, blank=True)
+    withdrawal_approved = models.DateTimeField(null=True, blank=True)
+
+    objects = OverrideQuerySet.as_manager()
 
     class Meta:
         ordering = ["-id"]
         constraints = [
             condition_or_blank("condition", "override_is_a_condition"),
             models.UniqueConstraint(
-                name="one_standing_override", fields=["parcel"], condition=models.Q(withdrawn=None)
+                name="one_standing_override", fields=["parcel"], condition=_IS_CURRENT
+            ),
+            models.UniqueConstraint(
+                name="one_published_override", fields=["parcel"], condition=_IS_PUBLISHED
             ),
             models.CheckConstraint(
                 name="override_changes_something",
-                condition=~models.Q(condition="") | models.Q(price__isnull=False),
+                condition=~Q(condition="") | Q(price__isnull=False),
                 violation_error_message="Give a condition, a price or both.",
             ),
             models.CheckConstraint(
                 name="override_price_is_not_negative",
-                condition=models.Q(price__gte=0),
+                condition=Q(price__gte=0),
                 violation_error_message="A price is not negative.",
             ),
-            models.CheckConstraint(name="override_has_a_reason", condition=~models.Q(reason="")),
+            models.CheckConstraint(name="override_has_a_reason", condition=~Q(reason="")),
         ]
 
     def __str__(self) -> str:

@@ -4,7 +4,7 @@ from valuation.models.run import Run
 
 
 class Publication(models.Model):
-    """Marks a run that clients have been shown, which therefore stays open to them."""
+    """Marks a run that is or was published, so that clients can be told that it was replaced."""
 
     run = models.OneToOneField(Run, models.PROTECT, primary_key=True, related_name="publication")
 

@@ -1,13 +1,15 @@
 """Runs and what they hold. Database triggers refuse any change once a run is sealed."""
 
+from typing import Self
+
 from django.db import models
-from django.db.models import F, Q
+from django.db.models import Exists, F, OuterRef, Q
 from django.db.models.functions import Coalesce
 
 from condition.models import ConditionModelRecord
 from parcels.models import Condition, Jurisdiction, Parcel
 from parcels.models.description import condition_or_blank
-from valuation.core.fields import STAKES
+from valuation.core.fields import RISKS
 from valuation.models.trained import DiscountModelRecord, PriceModelRecord
 
 ROLL_VALUE_OR_ZERO = Coalesce("roll_value", 0.0)
@@ -25,6 +27,13 @@ class Basis(models.TextChoices):
     MARKET = "market"
 
 
+class RunQuerySet(models.QuerySet["Run"]):
+    def public(self) -> Self:
+        """Those that viewers and tokens see: all until one is published, then it and the frozen."""
+        published = Run.objects.filter(jurisdiction=OuterRef("jurisdiction"), published=True)
+        return self.filter(Q(published=True) | Q(frozen__isnull=False) | ~Exists(published))
+
+
 class Run(models.Model):
     """One estimate for each parcel at one valuation date."""
 
@@ -40,11 +49,19 @@ class Run(models.Model):
     sealed = models.BooleanField(default=False, editable=False)
     published = models.BooleanField(default=False)
     frozen = models.DateTimeField(null=True, blank=True)
-    recipe = models.TextField(
+    frozen_while_published = models.BooleanField(default=False)
+    revision = models.UUIDField(null=True, help_text="The jurisdiction's, when it was made.")
+    inputs_revision = models.UUIDField(null=True, help_text="The one that its models have read.")
+    fingerprint = models.TextField(
         blank=True, db_default="", help_text="A hash of what all its estimates depend on."
     )
 
+    objects = RunQuerySet.as_manager()
+    # Nothing else of a run changes. `created` tells apart runs of one number, as after a restore.
+    STATE = ("pk", "created", "published", "frozen")
+
     class Meta:
+        # The first is the current run.
         ordering = ["-published", "-id"]
         constraints = [
             models.UniqueConstraint(
@@ -54,6 +71,20 @@ class Run(models.Model):
 
     def __str__(self) -> str:
         return f"Run {self.pk}"
+
+    @property
+    def state(self) -> tuple[object, ...]:
+        return tuple(getattr(self, name) for name in self.STATE)
+
+    @property
+    def needs_approval(self) -> bool:
+        """Whether it shows only the overrides that an admin has approved."""
+        return self.frozen_while_published if self.frozen else self.published
+
+    @property
+    def stored_study(self) -> "Study | FrozenStudy":
+        """The ratio study of its freeze, or else of when it was made."""
+        return (self.frozen and getattr(self, "frozen_study", None)) or self.study
 
     @property
     def price_target(self) -> str | None:
@@ -96,7 +127,6 @@ class Estimate(models.Model):
     discount_reason = models.TextField(blank=True)
     condition_cost_reason = models.TextField(blank=True)
     inputs = models.BinaryField(null=True, help_text="What the price model was given.")
-    # The rest is empty in runs older than these columns.
     condition_before_override = models.TextField(choices=Condition, blank=True, db_default="")
     property_class = models.TextField("class", blank=True, db_default="")
     neighborhood = models.TextField(blank=True, db_default="")
@@ -108,12 +138,12 @@ class Estimate(models.Model):
     adjusted_sale_price = models.BigIntegerField(
         null=True, help_text="Its last sale in the ratio study, at the valuation date."
     )
-    stake = models.BigIntegerField(null=True, help_text="The largest of the three stakes.")
-    change_stake = models.BigIntegerField(null=True)
-    interval_stake = models.BigIntegerField(null=True)
-    photo_stake = models.BigIntegerField(null=True)
+    value_at_risk = models.BigIntegerField(null=True, help_text="The largest of the next three.")
+    change_at_risk = models.BigIntegerField(null=True)
+    interval_at_risk = models.BigIntegerField(null=True)
+    photo_at_risk = models.BigIntegerField(null=True)
     blanks = models.TextField(blank=True, db_default="", help_text="The model's inputs it lacks.")
-    sources = models.BigIntegerField(null=True, help_text="A hash of the records it was made from.")
+    row_hash = models.BigIntegerField(null=True, help_text="Of the records it was made from.")
 
     class Meta:
         indexes = [
@@ -123,7 +153,7 @@ class Estimate(models.Model):
                     fields=["run", f"-{name}", "parcel"],
                     condition=Q(**{f"{name}__isnull": False}),
                 )
-                for name in STAKES
+                for name in RISKS
             ),
             models.Index(
                 "run",
@@ -166,6 +196,17 @@ class Study(models.Model):
 
     def __str__(self) -> str:
         return f"Study of run {self.pk}"
+
+
+class FrozenStudy(models.Model):
+    """The ratio study with the sales and overrides of the freeze."""
+
+    run = models.OneToOneField(Run, models.PROTECT, primary_key=True, related_name="frozen_study")
+    summary = models.JSONField(null=True)
+    reason = models.TextField(blank=True, help_text="Why there is no summary.")
+
+    def __str__(self) -> str:
+        return f"Frozen study of run {self.pk}"
 
 
 class MapCell(models.Model):

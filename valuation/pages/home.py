@@ -10,12 +10,15 @@ from parcels.models import Jurisdiction, Role
 from parcels.pages import page
 from parcels.pages.guard import has_role
 from parcels.services.access import permitted_jurisdictions, roles_of
-from valuation.pages.gauges import gauges
+from valuation.models import Override
 from valuation.pages.jobs import progress_of
+from valuation.pages.runs.gauges import gauges
 from valuation.pages.steps import steps_of
-from valuation.services.recount_jobs import ask_for_recount
-from valuation.services.reviewing import UNPRICED, flagged_counts
-from valuation.services.standing import Standing, standings
+from valuation.services.jobs.recount import ask_for_recount
+from valuation.services.jobs.runner import settled
+from valuation.services.overview import Status, statuses
+from valuation.services.review.overrides import awaiting_approval
+from valuation.services.review.queue import UNPRICED, flagged_counts
 
 RECENT_ENTRIES = 5
 
@@ -24,34 +27,37 @@ RECENT_ENTRIES = 5
 def home(request: HttpRequest) -> HttpResponse:
     roles = roles_of(request.user)
     cards = [
-        _glance(standing) | {"role": roles.get(standing.jurisdiction, Role.VIEWER)}
-        for standing in standings(permitted_jurisdictions(request.user))
+        _glance(status) | {"role": roles.get(status.jurisdiction, Role.VIEWER)}
+        for status in statuses(permitted_jurisdictions(request.user))
     ]
     return render(request, "valuation/home.html", {"cards": cards, "analyst": Role.ANALYST})
 
 
 @page()
 def overview(request: HttpRequest, jurisdiction: Jurisdiction) -> HttpResponse:
-    (standing,) = standings(Jurisdiction.objects.filter(pk=jurisdiction.pk))
-    context = _glance(standing)
-    if run := standing.current:
+    (status,) = statuses(Jurisdiction.objects.filter(pk=jurisdiction.pk))
+    context = _glance(status)
+    if run := status.current:
         context["unpriced"] = flagged_counts(run)[UNPRICED]
     if has_role(request, Role.ANALYST):
-        context |= progress_of(standing.job)
+        context |= progress_of(status.job)
+        context["awaiting"] = awaiting_approval(jurisdiction, Override.objects.all()).count()
         context["recent"] = jurisdiction.audit_entries.select_related("parcel")[:RECENT_ENTRIES]
     return render(request, "valuation/overview.html", context)
 
 
-def _glance(standing: Standing) -> dict[str, Any]:
-    if standing.awaits_recount:
-        ask_for_recount(jurisdiction=standing.jurisdiction)
-    steps, counts = steps_of(standing), standing.counts
-    job, latest = standing.job, standing.latest
+def _glance(status: Status) -> dict[str, Any]:
+    if status.awaits_recount:
+        ask_for_recount(jurisdiction=status.jurisdiction)
+    if status.job:
+        settled(status.job)
+    steps, counts = steps_of(status), status.counts
+    job, latest = status.job, status.latest
     shown = {"located": "On the map", "photo": "With a photo", "aerial": "With an aerial chip"}
     return {
-        "standing": standing,
-        "run": standing.current,
-        "ratios": gauges(standing.current, standing.jurisdiction.ratio_ranges),
+        "status": status,
+        "run": status.current,
+        "ratios": gauges(status.current, status.jurisdiction.ratio_ranges),
         # A rerun keeps the date that the analyst chose, until a freeze ends that revaluation.
         "day": job.options["date"] if job and not (latest and latest.frozen) else None,
         "steps": steps,
@@ -63,6 +69,6 @@ def _glance(standing: Standing) -> dict[str, Any]:
                 "share": counts[name] / (counts["parcels"] or 1),
             }
             for name, label in shown.items()
-            if counts["parcels"] or not standing.awaits_recount
+            if counts["parcels"] or not status.awaits_recount
         ],
     }

@@ -15,9 +15,11 @@ from parcels.pages import page
 from parcels.pages.actions import act, cleaned
 from parcels.pages.guard import has_role
 from valuation.models import Job
-from valuation.services.jobs import settled, stages_of, start_job, stop_job
-from valuation.services.revaluation_jobs import STEPS, revaluation_job
-from valuation.services.runs import is_plausible_valuation_date
+from valuation.services.estimation.steps import STEPS
+from valuation.services.jobs.kinds import KINDS
+from valuation.services.jobs.revaluation import revaluation_job
+from valuation.services.jobs.runner import settled, stages_of, start_job, stop_job
+from valuation.services.valuation_date import is_plausible_valuation_date
 
 
 class RevalueForm(forms.Form):
@@ -46,10 +48,10 @@ def job_progress(request: HttpRequest, jurisdiction: Jurisdiction, job: int) -> 
     """A part of a page, which asks again until there is no content. Posting stops the job."""
     found = settled(get_object_or_404(jurisdiction.jobs, pk=job))
     if request.method == "POST":
-        if found.kind == Job.Kind.FREEZE and not has_role(request, Role.ADMIN):
+        if not has_role(request, KINDS[found.kind].role_to_stop):
             raise PermissionDenied
         overview = reverse("overview", args=[jurisdiction.slug])
-        return act(request, lambda: stop_job(job=found, user=request.user), overview)
+        return act(request, lambda: stop_job(job=found, actor=request.user), overview)
     if not found.is_running:
         return HttpResponse(status=204)
     return render(request, "valuation/progress.html", progress_of(found))
@@ -60,7 +62,7 @@ def progress_of(job: Job | None) -> dict[str, Any]:
         skipped = ((job and job.summary) or {}).get("skipped", {})
         return {"job": job, "skipped": {STEPS[s]: skipped[s] for s in STEPS if s in skipped}}
     stages = stages_of(job)
-    labels = list(STEPS.values()) if job.kind == Job.Kind.REVALUATION else []
+    labels = list(KINDS[job.kind].steps)
     reached = next((labels.index(s.description) for s in stages if s.description in labels), -1)
     return {
         "job": job,

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from django.urls import reverse
 
-from valuation.services.standing import Standing
+from valuation.services.overview import Status
 
 
 @dataclass(frozen=True)
@@ -16,31 +16,29 @@ class Step:
     url: str
 
 
-def steps_of(standing: Standing) -> list[Step]:
-    slug, run = standing.jurisdiction.slug, standing.latest
+def steps_of(status: Status) -> list[Step]:
+    slug, run = status.jurisdiction.slug, status.latest
     run_url = reverse("run_page", args=[slug, run.pk]) if run else reverse("runs", args=[slug])
     is_published, is_frozen = bool(run and run.published), bool(run and run.frozen)
-    held = f"{standing.held_sales:,} sale{' is' if standing.held_sales == 1 else 's are'}"
+    held = f"{status.held_sales:,} sale{' is' if status.held_sales == 1 else 's are'}"
     return [
         Step(
             "Import",
-            standing.has_parcels,
+            status.has_parcels,
             "Import the roll, then the parcel map and sales if they come in other files.",
             "Import a file",
             f"{reverse('admin:parcels_import_add')}?jurisdiction={slug}",
         ),
         Step(
             "Validate sales",
-            standing.has_parcels and not (standing.held_sales and standing.has_new_import),
+            status.has_parcels and not (status.held_sales and status.has_new_import),
             f"{held} held for review. The models leave them out until they are found valid.",
             "Validate sales",
             reverse("sales", args=[slug]),
         ),
         Step(
             "Revalue",
-            run is not None
-            and not standing.is_stale
-            and not (standing.job and standing.job.is_running),
+            run is not None and not status.is_stale and not (status.job and status.job.is_running),
             f"Data, grades or settings have changed since run {run.pk}. Revalue to use them."
             if run
             else "Train the models and value every parcel.",
@@ -49,7 +47,7 @@ def steps_of(standing: Standing) -> list[Step]:
         ),
         Step(
             "Review",
-            standing.is_reviewed or is_published or is_frozen,
+            status.is_reviewed or is_published or is_frozen,
             "Work through the doubtful estimates, those with the most money at stake first.",
             "Open the queue",
             reverse("review", args=[slug]),
@@ -70,7 +68,7 @@ def steps_of(standing: Standing) -> list[Step]:
         ),
         Step(
             "Export",
-            standing.is_exported,
+            status.is_exported,
             "Export the frozen values, with control totals, for the appraisal system and GIS.",
             "Open the run",
             f"{run_url}#exports",

@@ -1,19 +1,11 @@
 from django.urls import path
 
-from valuation.pages import (
-    appeal,
-    comparison,
-    exports,
-    field_checks,
-    home,
-    jobs,
-    overrides,
-    parcel,
-    review,
-    runs,
-    search,
-    what_if,
-)
+from valuation.pages import home, jobs
+from valuation.pages.parcel import appeal, pictures, search, what_if
+from valuation.pages.parcel import detail as parcel
+from valuation.pages.review import field_checks, overrides, queue
+from valuation.pages.runs import comparison, exports
+from valuation.pages.runs import detail as runs
 
 urlpatterns = [
     path("", home.overview, name="overview"),
@@ -22,10 +14,12 @@ urlpatterns = [
     path("parcels/", search.parcel_search, name="parcel_search"),
     path("parcels/<parcel:id>/", parcel.parcel_page, name="parcel_page"),
     path("what-if/<parcel:id>/", what_if.what_if_answer, name="what_if_answer"),
-    path("review/", review.review_queue, name="review"),
-    path("review/cleared/", review.cleared, name="cleared"),
+    path("heat-maps/<int:model>/<int:photo>.jpg", pictures.heat_map, name="heat_map"),
+    path("review/", queue.review_queue, name="review"),
+    path("review/cleared/", queue.cleared, name="cleared"),
     path("review/field-checks/", field_checks.field_checks, name="field_checks"),
     path("review/overrides/", overrides.override_list, name="overrides"),
+    path("review/approvals/", overrides.approvals, name="approvals"),
     path("runs/", runs.run_list, name="runs"),
     path("runs/compare/", comparison.compare, name="compare_runs"),
     path("runs/<int:run>/", runs.run_page, name="run_page"),

@@ -18,10 +18,10 @@ class Grader(Protocol):
     def fit(cls, study: Study, seen: np.ndarray) -> Self:
         """Learns from the labels of the `seen` photos alone."""
 
-    def likelihoods(self, vectors: np.ndarray) -> np.ndarray: ...
+    def probabilities(self, vectors: np.ndarray) -> np.ndarray: ...
 
-    def support(self, likelihoods: np.ndarray) -> np.ndarray:
-        """The likelihoods as they would be if all grades were equally common."""
+    def support(self, probabilities: np.ndarray) -> np.ndarray:
+        """The probabilities as they would be if all grades were equally common."""
 
 
 GRADERS: dict[str, type[Grader]] = {"default": OrdinalGrader, "linear": LinearGrader}

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 from scipy.special import expit
 
-MOST_STEPS = 50
+MAX_STEPS = 50
 
 
 @dataclass
@@ -27,7 +27,7 @@ def fit_logistic(features: np.ndarray, believed: np.ndarray, outcomes: np.ndarra
         return (outcomes * odds - np.logaddexp(0, odds)).sum() - weights @ weights / 2
 
     weights = np.zeros(features.shape[1])
-    for _ in range(MOST_STEPS):
+    for _ in range(MAX_STEPS):
         chances = expit(believed + features @ weights)
         precision = (features.T * chances * (1 - chances)) @ features + np.eye(len(weights))
         factor, before = cho_factor(precision), fit_of(weights)

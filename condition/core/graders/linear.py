@@ -38,16 +38,18 @@ class LinearGrader:
             right = np.empty(len(labels))
             for held in (folds == fold for fold in np.unique(folds)):
                 grader = cls._fit(vectors[~held], labels[~held], inverse_penalty)
-                right[held] = grader.likelihoods(vectors[held])[np.arange(held.sum()), labels[held]]
+                right[held] = grader.probabilities(vectors[held])[
+                    np.arange(held.sum()), labels[held]
+                ]
             return -np.log(right.clip(1e-6)) @ weight
 
         return cls._fit(vectors, labels, min(INVERSE_PENALTIES, key=held_out_loss))
 
-    def likelihoods(self, vectors: np.ndarray) -> np.ndarray:
+    def probabilities(self, vectors: np.ndarray) -> np.ndarray:
         return softmax(vectors.astype("float32") @ self.weights + self.offsets, axis=1)
 
-    def support(self, likelihoods: np.ndarray) -> np.ndarray:
-        return likelihoods
+    def support(self, probabilities: np.ndarray) -> np.ndarray:
+        return probabilities
 
     @classmethod
     def _fit(cls, vectors: np.ndarray, labels: np.ndarray, inverse_penalty: float) -> Self:

@@ -12,7 +12,7 @@ from scipy.special import expit
 
 from condition.core import prompts
 from condition.core.graders.bayes import Posterior, fit_logistic
-from condition.core.study import MOST_SAMPLED, UNKNOWN, Space, Study
+from condition.core.study import MAX_SAMPLED, UNKNOWN, Space, Study
 from imagery.core.texts import for_pictures, mean_text_vectors
 
 # Log odds of each question, from a photo's likeness to B over A and to C over B.
@@ -67,7 +67,7 @@ class OrdinalGrader:
     @classmethod
     def fit(cls, study: Study, seen: np.ndarray) -> Self:
         """The roll's grades come first, so that the photos' own have the last word."""
-        grader, sample = cls.from_text(), study.vectors[:: len(study.vectors) // MOST_SAMPLED + 1]
+        grader, sample = cls.from_text(), study.vectors[:: len(study.vectors) // MAX_SAMPLED + 1]
         taught = 0
         for labels in (study.recorded, study.labels):
             if (known := seen & (labels != UNKNOWN)).any():
@@ -75,7 +75,7 @@ class OrdinalGrader:
                 taught += known.sum()
         if taught:
             # Labels may have been picked for being hard, so the shares are read off all photos.
-            found = grader.likelihoods(sample).mean(axis=0)
+            found = grader.probabilities(sample).mean(axis=0)
             shares = (taught * found + SHARES_COUNT_AS * USUAL_SHARES) / (taught + SHARES_COUNT_AS)
             grader.shares = shares.clip(RAREST_SHARE)
         return grader
@@ -100,12 +100,12 @@ class OrdinalGrader:
     def log_odds(self, vectors: np.ndarray) -> np.ndarray:
         return vectors.astype("float32") @ self.weights.astype("float32") + self.offsets
 
-    def likelihoods(self, vectors: np.ndarray) -> np.ndarray:
+    def probabilities(self, vectors: np.ndarray) -> np.ndarray:
         past_a, needs_repair = expit(self.log_odds(vectors)).T
         return np.column_stack([1 - past_a, past_a * (1 - needs_repair), past_a * needs_repair])
 
-    def support(self, likelihoods: np.ndarray) -> np.ndarray:
-        odds = likelihoods / self.shares
+    def support(self, probabilities: np.ndarray) -> np.ndarray:
+        odds = probabilities / self.shares
         return odds / odds.sum(axis=1, keepdims=True)
 
 

@@ -69,7 +69,7 @@ class Classifier:
         self.network, self.pixels = _placed(network).eval(), pixels
 
     @torch.inference_mode()
-    def likelihoods(self, patches: Sequence[bytes]) -> np.ndarray:
+    def probabilities(self, patches: Sequence[bytes]) -> np.ndarray:
         logits = [_logits(self.network, pixels) for pixels in _batches(patches, self.pixels)]
         return torch.cat(logits).softmax(dim=1).cpu().numpy()
 

@@ -67,7 +67,7 @@ class PatchModel:
     def judge(
         self, pictures: Sequence[str], read: Callable[[str], bytes]
     ) -> Iterator[pd.DataFrame]:
-        """Batches of patches with their likelihoods. A photo without `building` keeps the rest."""
+        """Yields patches with their probabilities. A photo with no `building` patch keeps all."""
         from condition.core.patches.classifier import Classifier
 
         classifier = Classifier(self.weights, self.settings.patch_pixels)
@@ -76,12 +76,12 @@ class PatchModel:
             patches["building"] = self.relevance.shows_building(patches["jpeg"].tolist())
             any_building = patches.groupby("picture")["building"].transform("any")
             patches = patches[patches["building"] | ~any_building]
-            patches[list(CONDITIONS)] = classifier.likelihoods(patches["jpeg"].tolist())
+            patches[list(CONDITIONS)] = classifier.probabilities(patches["jpeg"].tolist())
             yield patches.drop(columns="jpeg")
 
 
 def count_votes(patches: pd.DataFrame, settings: PatchSettings) -> pd.DataFrame:
-    """A reading for each picture, with its `patches` as rows of a box and three likelihoods."""
+    """A reading for each picture, with its `patches` as rows of a box and three probabilities."""
     photos = patches.groupby("picture", sort=False)
     evidence = [own[[*BOX, *CONDITIONS]].to_numpy(float) for _, own in photos]
     votes = np.array([vote(rows[:, len(BOX) :], settings) for rows in evidence])

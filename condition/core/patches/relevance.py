@@ -17,7 +17,7 @@ from parcelsight.errors import InputError
 BACKBONE = Encoder(RESNET_18, 128, IMAGENET)
 TEACHER = "siglip-base"
 BUILDING = "building"
-MOST_TAUGHT = 1200
+MAX_TAUGHT = 1200
 CLASSES = {
     BUILDING: [
         "a part of a building",
@@ -61,7 +61,7 @@ class RelevanceFilter:
     @classmethod
     def self_taught(cls, patches: Sequence[bytes], seed: int) -> "RelevanceFilter":
         """From some of the office's own patches, model-labelled by their likeness to texts."""
-        chosen = np.random.default_rng(seed).permutation(len(patches))[:MOST_TAUGHT]
+        chosen = np.random.default_rng(seed).permutation(len(patches))[:MAX_TAUGHT]
         taught = [patches[number] for number in chosen]
         teacher = find_encoder(settle_encoder(TEACHER))
         likeness = similarities(encode_all(teacher, taught), mean_text_vectors(CLASSES.values()))

@@ -11,15 +11,16 @@ from condition.core.model import ConditionModel
 from condition.core.patches.model import PatchModel, count_votes, cut_patches
 from condition.core.patches.relevance import RelevanceFilter
 from condition.core.patches.settings import METHOD, VOTES, PatchSettings
-from condition.core.splitting import one_per_scene, split_by_building
+from condition.core.splitting import split_by_building, without_near_duplicates
 from condition.core.study import UNKNOWN, Study
+from imagery.core.frames import PictureFrame
 from imagery.core.vectors import Pictures
 from parcels.core.folds import FOLD_COUNT
 from parcelsight.model_file import dump_model
 
 
 def train_patch_convnet(
-    shown: pd.DataFrame,
+    shown: PictureFrame,
     read: Callable[[str], bytes],
     settings: PatchSettings,
     relevance_patches: Path | None,
@@ -28,7 +29,7 @@ def train_patch_convnet(
 ) -> Graded:
     study = Study.of(Pictures(shown, np.empty((len(shown), 0))), seed)
     require_labels(study)
-    labels = np.where(one_per_scene(shown), study.best_labels, UNKNOWN)
+    labels = np.where(without_near_duplicates(shown), study.best_labels, UNKNOWN)
     known = labels != UNKNOWN
     held = np.zeros(len(shown), bool)
     held[known] = split_by_building(labels[known], study.buildings[known], FOLD_COUNT, seed) == 0

@@ -1,4 +1,4 @@
-"""From the likelihoods of a photo's patches to the photo's grade."""
+"""From the probabilities of a photo's patches to the photo's grade."""
 
 import numpy as np
 
@@ -8,18 +8,18 @@ from condition.core.patches.settings import PatchSettings
 TIE_BREAK = 1e-3
 
 
-def margins(likelihoods: np.ndarray) -> np.ndarray:
-    ordered = np.sort(likelihoods, axis=1)
+def margins(probabilities: np.ndarray) -> np.ndarray:
+    ordered = np.sort(probabilities, axis=1)
     return ordered[:, -1] - ordered[:, -2]
 
 
-def vote(likelihoods: np.ndarray, settings: PatchSettings) -> tuple[np.ndarray, np.ndarray]:
+def vote(probabilities: np.ndarray, settings: PatchSettings) -> tuple[np.ndarray, np.ndarray]:
     """Each grade's support, and its mean likelihood, over the patches that are sure enough.
 
     A tie goes to the higher mean likelihood. When no patch is sure, all of them vote.
     """
-    is_sure = margins(likelihoods) >= settings.least_margin
-    voters = likelihoods[is_sure] if is_sure.any() else likelihoods
+    is_sure = margins(probabilities) >= settings.least_margin
+    voters = probabilities[is_sure] if is_sure.any() else probabilities
     mean = voters.mean(axis=0)
     if settings.vote == "likelihood":
         return mean, mean

@@ -16,6 +16,7 @@ from condition.core.patches.settings import METHOD as PATCH_CONVNET
 from condition.models import ConditionModelRecord, Reading
 from condition.services.methods.patches import PatchMethod
 from condition.services.methods.vectors import VectorMethod
+from imagery.core.frames import PictureFrame
 
 
 class Method(Protocol):
@@ -25,11 +26,11 @@ class Method(Protocol):
     starts_from_text: bool
 
     def train(
-        self, record: ConditionModelRecord, shown: pd.DataFrame, options: dict[str, Any]
+        self, record: ConditionModelRecord, shown: PictureFrame, options: dict[str, Any]
     ) -> Graded:
         """Learns from the `shown` photos, and notes in the record's settings how."""
 
-    def read(self, record: ConditionModelRecord, unread: pd.DataFrame) -> Iterator[pd.DataFrame]:
+    def read(self, record: ConditionModelRecord, unread: PictureFrame) -> Iterator[pd.DataFrame]:
         """Batches of readings that cover the `unread` photos, given by `parcel` and `picture`."""
 
     def pull(self, reading: Reading, picture: bytes) -> tuple[np.ndarray, np.ndarray]:

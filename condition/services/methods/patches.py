@@ -14,6 +14,7 @@ from condition.core.grading import Graded
 from condition.core.model import ConditionModel
 from condition.core.patches.settings import BOX, PatchSettings
 from condition.models import ConditionModelRecord, Reading
+from imagery.core.frames import PictureFrame
 from imagery.services.photos import photo_reader
 from parcels.services.trained import input_digest, open_model
 from parcelsight.model_file import load_model
@@ -29,7 +30,7 @@ class PatchMethod:
     starts_from_text = False
 
     def train(
-        self, record: ConditionModelRecord, shown: pd.DataFrame, options: dict[str, Any]
+        self, record: ConditionModelRecord, shown: PictureFrame, options: dict[str, Any]
     ) -> Graded:
         from condition.core.patches.training import train_patch_convnet
 
@@ -43,7 +44,7 @@ class PatchMethod:
             outdated.unlink(missing_ok=True)
         return graded
 
-    def read(self, record: ConditionModelRecord, unread: pd.DataFrame) -> Iterator[pd.DataFrame]:
+    def read(self, record: ConditionModelRecord, unread: PictureFrame) -> Iterator[pd.DataFrame]:
         from condition.core.patches.model import PatchModel, count_votes
 
         network = load_model(open_model(record, ConditionModel).graders[0], PatchModel)
@@ -54,12 +55,12 @@ class PatchMethod:
                 advance(patches["picture"].nunique())
 
     def pull(self, reading: Reading, picture: bytes) -> tuple[np.ndarray, np.ndarray]:
-        boxes, likelihoods = np.hsplit(np.array(reading.patches), [len(BOX)])
-        return boxes, likelihoods[:, -1] - likelihoods[:, 0]
+        boxes, probabilities = np.hsplit(np.array(reading.patches), [len(BOX)])
+        return boxes, probabilities[:, -1] - probabilities[:, 0]
 
 
 def _checkpoint(
-    record: ConditionModelRecord, shown: pd.DataFrame, settings: PatchSettings, folder: Path | None
+    record: ConditionModelRecord, shown: PictureFrame, settings: PatchSettings, folder: Path | None
 ) -> Path:
     """More epochs or another vote go on from the same checkpoint."""
     training = replace(settings, epochs=1, vote=PatchSettings.vote, least_margin=0)

@@ -12,6 +12,7 @@ from condition.core.model import ConditionModel
 from condition.core.splitting import whole_buildings
 from condition.models import ConditionModelRecord, Reading
 from imagery.core.encoders import DEFAULT_ENCODERS, find_encoder, settle_encoder
+from imagery.core.frames import PictureFrame
 from imagery.core.regions import region_boxes
 from imagery.models import Kind
 from imagery.services.photos import load_photos, with_vectors
@@ -30,7 +31,7 @@ class VectorMethod:
         self.starts_from_text = grader.starts_from_text
 
     def train(
-        self, record: ConditionModelRecord, shown: pd.DataFrame, options: dict[str, Any]
+        self, record: ConditionModelRecord, shown: PictureFrame, options: dict[str, Any]
     ) -> Graded:
         encoder = chosen_encoder(record.jurisdiction, Kind.PHOTO)
         if self.starts_from_text and not find_encoder(encoder).reads_text:
@@ -39,7 +40,7 @@ class VectorMethod:
         photos = with_vectors(record.jurisdiction, shown, encoder)
         return train_grader(photos, record.method, find_encoder(encoder).reads_text, record.seed)
 
-    def read(self, record: ConditionModelRecord, unread: pd.DataFrame) -> Iterator[pd.DataFrame]:
+    def read(self, record: ConditionModelRecord, unread: PictureFrame) -> Iterator[pd.DataFrame]:
         model, shown = open_model(record, ConditionModel), load_photos(record.jurisdiction)
         # A photo's fold depends on its building's other photos, which may be of other parcels.
         batches = whole_buildings(shown, shown["parcel"].isin(unread["parcel"]), PHOTOS_AT_ONCE)

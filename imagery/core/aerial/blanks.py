@@ -3,12 +3,12 @@
 import numpy as np
 from PIL import Image
 
-LEAST_COVERED = 0.5
+MIN_COVERED = 0.5
 # Files and servers that have no transparency fill with black or white, which JPEG blurs a little.
 FILL_LEVELS = 2
 # A placeholder is mostly one colour, and that colour shows between its letters.
-FLAT_LEVELS, LEAST_FLAT = 1, 0.6
-RINGING_LEVELS, CELL_PIXELS, MOST_BACKDROP = 6, 24, 0.05
+FLAT_LEVELS, MIN_FLAT = 1, 0.6
+RINGING_LEVELS, CELL_PIXELS, MAX_BACKDROP = 6, 24, 0.05
 
 
 def is_ground(picture: Image.Image) -> np.ndarray:
@@ -22,7 +22,7 @@ def is_ground(picture: Image.Image) -> np.ndarray:
 def shows_enough(chip: Image.Image) -> bool:
     """Its centre is covered, half of it is ground, and that is not of one colour."""
     ground, pixels = is_ground(chip), np.asarray(chip)
-    if pixels[chip.height // 2, chip.width // 2, 3] <= 127 or ground.mean() < LEAST_COVERED:
+    if pixels[chip.height // 2, chip.width // 2, 3] <= 127 or ground.mean() < MIN_COVERED:
         return False
     return any(np.ptp(pixels[..., band][ground]) > FLAT_LEVELS for band in range(3))
 
@@ -32,10 +32,10 @@ def is_placeholder(picture: Image.Image) -> bool:
     pixels = np.asarray(picture.convert("RGB"))
     apart = np.abs(pixels - np.median(pixels[::4, ::4], axis=(0, 1)).astype("int16"))
     apart = np.maximum(np.maximum(apart[..., 0], apart[..., 1]), apart[..., 2])
-    if (apart <= FLAT_LEVELS).mean() < LEAST_FLAT:
+    if (apart <= FLAT_LEVELS).mean() < MIN_FLAT:
         return False
     backdrop = _cells(apart <= RINGING_LEVELS).mean(axis=2)
-    solid = _cells(np.asarray(picture.convert("L")))[backdrop <= MOST_BACKDROP]
+    solid = _cells(np.asarray(picture.convert("L")))[backdrop <= MAX_BACKDROP]
     # An icon may be solid as well, but its cells are flat where the ground's are grainy.
     return not any(np.bincount(cell).max() < len(cell) / 2 for cell in solid)
 

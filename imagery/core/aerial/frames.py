@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image
 from pyproj import Geod
 
-from imagery.core.aerial.mercator import to_degrees
+from parcels.core.mercator import to_degrees
 
 # Interpolation reads this far beyond a frame.
 MARGIN_PIXELS = 2

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from imagery.core.aerial.mercator import ground_per_pixel
+from parcels.core.mercator import ground_per_pixel
 from parcelsight.errors import InputError
 
 DEFAULT_METRES, DEFAULT_PIXELS = 60, 224
-FEWEST_PIXELS, MOST_PIXELS, MOST_METRES = 16, 2048, 2000
-MOST_SCALES = 4
+MIN_PIXELS, MAX_PIXELS, MAX_METRES = 16, 2048, 2000
+MAX_SCALES = 4
 # Chips whose widths differ by less are of one scale.
 SAME_SCALE = 1.1
 
@@ -58,11 +58,11 @@ def choose_scales(
 
 def check_scales(scales: Sequence[Scale], latitude: float) -> None:
     widths = sorted(scale.width_at(latitude) for scale in scales)
-    if not all(1 <= width <= MOST_METRES for width in widths) or not all(
-        FEWEST_PIXELS <= scale.pixels <= MOST_PIXELS for scale in scales
+    if not all(1 <= width <= MAX_METRES for width in widths) or not all(
+        MIN_PIXELS <= scale.pixels <= MAX_PIXELS for scale in scales
     ):
         raise InputError(
-            f"A chip is {FEWEST_PIXELS} to {MOST_PIXELS} pixels and 1 to {MOST_METRES} metres wide."
+            f"A chip is {MIN_PIXELS} to {MAX_PIXELS} pixels and 1 to {MAX_METRES} metres wide."
         )
-    if len(scales) > MOST_SCALES or any(b <= a * SAME_SCALE for a, b in pairwise(widths)):
-        raise InputError(f"Choose up to {MOST_SCALES} scales whose widths differ by over a tenth.")
+    if len(scales) > MAX_SCALES or any(b <= a * SAME_SCALE for a, b in pairwise(widths)):
+        raise InputError(f"Choose up to {MAX_SCALES} scales whose widths differ by over a tenth.")

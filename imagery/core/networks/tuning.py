@@ -10,10 +10,10 @@ from timm.models import group_parameters
 
 from imagery.core.devices import device_name
 from imagery.core.encoders import Encoder, scaling_of
-from imagery.core.encoding import Key, pixels_for
 from imagery.core.networks.assembly import Network
 from imagery.core.networks.backbones import architecture_of
 from imagery.core.networks.precision import quick_precision
+from imagery.core.pictures import square_pixels
 from imagery.core.weights import CONFIG, WEIGHTS
 from parcelsight.progress import track
 
@@ -25,8 +25,8 @@ PROMINENCE = 0.3
 def fine_tune(
     encoder: Encoder,
     blocks: int,
-    pictures: Sequence[Key],
-    read: Callable[[Key], bytes],
+    pictures: Sequence[str],
+    read: Callable[[str], bytes],
     figures: np.ndarray,
     seed: int,
 ) -> dict[str, bytes]:
@@ -39,7 +39,9 @@ def fine_tune(
     network = Network(encoder).to(device)
 
     def vectors_of(numbers: np.ndarray) -> torch.Tensor:
-        pixels = np.stack([pixels_for(encoder, read(pictures[number])) for number in numbers])
+        pixels = np.stack(
+            [square_pixels(read(pictures[number]), encoder.pixels) for number in numbers]
+        )
         with quick_precision(device):
             return network(torch.from_numpy(pixels).to(device))[:, 0].float()
 

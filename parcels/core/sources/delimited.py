@@ -9,7 +9,7 @@ from pathlib import Path
 
 from parcels.core import limits
 from parcels.core.sources.header import SEARCH_ROWS, header_position, label_count, require_header
-from parcels.core.sources.misfits import RowFitter
+from parcels.core.sources.ragged_rows import RowFitter
 from parcels.core.sources.text_bytes import likely_encoding, read_text_bytes
 from parcels.core.table import ReadOptions, Table, make_table
 from parcelsight.errors import InputError

@@ -18,7 +18,7 @@ from parcelsight.errors import InputError
 ATTEMPTS = 6
 FIRST_WAIT_SECONDS = 0.5
 LONGEST_WAIT_SECONDS = 60
-MOST_CONNECTIONS = 32
+MAX_CONNECTIONS = 32
 # The status for an answer that is not what was asked for, such as a proxy's error page.
 GARBLED = 502
 _PASSING_TROUBLE = {408, 429, 500, 502, 503, 504}
@@ -26,7 +26,7 @@ _REDIRECTS_ONLY = urllib3.Retry(
     connect=0, read=0, other=0, redirect=5, respect_retry_after_header=False,
     remove_headers_on_redirect=["Authorization", "X-App-Token"],
 )  # fmt: skip
-_POOL = urllib3.PoolManager(maxsize=MOST_CONNECTIONS)
+_POOL = urllib3.PoolManager(maxsize=MAX_CONNECTIONS)
 Answer = TypeVar("Answer")
 
 

@@ -17,5 +17,5 @@ class Command(ParcelsightCommand):
     def run(self, **options: Any) -> Summary:
         token = find_token(options["token"], options["jurisdiction"])
         revoked = describe_token(token)
-        revoke_token(token=token, user=None)
+        revoke_token(token=token, actor=None)
         return {"revoked": revoked}

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from parcels.core.accounts import description_columns, latest_descriptions, with_blank_years
+from parcels.core.frames import RowFrame
 from parcels.core.geometry import merge_shapes
 from parcels.core.roles import FACTS
 from parcels.models import Assessment, Jurisdiction, Parcel
@@ -35,7 +36,7 @@ def stored_years(jurisdiction: Jurisdiction) -> pd.Series:
 
 
 def store_parcels(
-    jurisdiction: Jurisdiction, rows: pd.DataFrame, keys: pd.Series, assessed: pd.DataFrame
+    jurisdiction: Jurisdiction, rows: RowFrame, keys: pd.Series, assessed: pd.DataFrame
 ) -> tuple[pd.Series, pd.Series]:
     """By row, its parcel's key and what happened to the parcel."""
     years = rows.get("roll_year", pd.Series(float("nan"), rows.index))
@@ -74,7 +75,7 @@ def store_parcels(
     return parcel, outcomes(parcel, frame.loc[new, "id"], pd.concat(changed))
 
 
-def store_assessments(rows: pd.DataFrame, assessed: pd.DataFrame, lists_sales: bool) -> pd.Series:
+def store_assessments(rows: RowFrame, assessed: pd.DataFrame, lists_sales: bool) -> pd.Series:
     """A row with no roll year speaks of the parcel's latest assessment."""
     if not description_columns(rows) and (lists_sales or "roll_year" not in rows):
         return pd.Series(UNCHANGED, rows.index)
@@ -103,7 +104,7 @@ def store_assessments(rows: pd.DataFrame, assessed: pd.DataFrame, lists_sales: b
     return outcomes(assessment, plan.loc[new, "id"], pd.concat(changed))
 
 
-def _write_assessments(rows: pd.DataFrame, plan: pd.DataFrame, lists_sales: bool) -> pd.Series:
+def _write_assessments(rows: RowFrame, plan: pd.DataFrame, lists_sales: bool) -> pd.Series:
     """Returns the keys of the stored ones that changed."""
     frame = stored_description(rows).join([rows.filter(["buildings"]), plan["id"]])
     new, yields = plan["new"], plan["yields"]
@@ -122,7 +123,7 @@ def _write_assessments(rows: pd.DataFrame, plan: pd.DataFrame, lists_sales: bool
     )
 
 
-def _carry_forward(new: pd.Series, rows: pd.DataFrame) -> None:
+def _carry_forward(new: pd.Series, rows: RowFrame) -> None:
     """A new roll year keeps the last one's description in the columns that its file lacks."""
     if new.empty:
         return

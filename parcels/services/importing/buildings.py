@@ -8,6 +8,7 @@ from parcels.core.accounts import (
     description_columns,
     with_blank_years,
 )
+from parcels.core.frames import RowFrame
 from parcels.core.json_rows import decode_rows
 from parcels.core.lineage import WHOLE_ROLL_SHARE
 from parcels.core.remarks import Remarks
@@ -41,8 +42,8 @@ _NOT_THE_FIRST = r"[2-9]|[1-9]\d|[b-z]"
 
 
 def combine_with_stored(
-    jurisdiction: Jurisdiction, rows: pd.DataFrame, parcels: int, remarks: Remarks
-) -> pd.DataFrame:
+    jurisdiction: Jurisdiction, rows: RowFrame, parcels: int, remarks: Remarks
+) -> RowFrame:
     """As `combine_buildings`. Only a whole roll can say that a building is gone."""
     combined = combine_buildings(rows)
     if "building" not in rows or not parcels:
@@ -77,9 +78,7 @@ def combine_with_stored(
     return combined
 
 
-def _unclear_additions(
-    jurisdiction: Jurisdiction, rows: pd.DataFrame, keys: list[str]
-) -> pd.DataFrame:
+def _unclear_additions(jurisdiction: Jurisdiction, rows: RowFrame, keys: list[str]) -> pd.DataFrame:
     """Rows of accounts whose first building the file omits, unless it repeats the stored one."""
     is_later = loose_key(rows["building"]).str.fullmatch(_NOT_THE_FIRST)
     later = rows[~_are_among(rows, rows[~is_later], keys)]
@@ -113,6 +112,6 @@ def _all_buildings(given: pd.DataFrame, stored: pd.DataFrame, keys: list[str]) -
     return pd.concat([filled, others.set_axis(range(-len(others), 0))])
 
 
-def _are_among(rows: pd.DataFrame, others: pd.DataFrame, keys: list[str]) -> pd.Series:
+def _are_among(rows: RowFrame, others: pd.DataFrame, keys: list[str]) -> pd.Series:
     found = rows[keys].merge(others[keys].drop_duplicates(), how="left", indicator=True)
     return found["_merge"].eq("both").set_axis(rows.index)

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from parcels.core.frames import RowFrame
 from parcels.core.json_rows import encode_rows
 from parcels.core.roles import ATTRIBUTE, FACTS, NUMBER_FACTS, TEXT_FACTS
 
@@ -15,7 +16,7 @@ FILL_BLANKS = {
 }
 
 
-def stored_description(rows: pd.DataFrame) -> pd.DataFrame:
+def stored_description(rows: RowFrame) -> pd.DataFrame:
     attributes = rows[[name for name in rows if name.startswith(ATTRIBUTE)]]
     named = attributes.rename(columns=lambda name: name.removeprefix(ATTRIBUTE))
     return rows[[name for name in FACTS if name in rows]].assign(attributes=encode_rows(named))

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from parcels.core.frames import RowFrame
 from parcels.core.lineage import dropped_parcels
 from parcels.core.remarks import Remarks
 from parcels.core.text import match_ids
@@ -15,7 +16,7 @@ SUCCESSOR_OVERLAP = 0.2
 _LINK = "INSERT INTO parcels_parcel_successors (from_parcel_id, to_parcel_id)"
 
 
-def link_parents(jurisdiction: Jurisdiction, rows: pd.DataFrame, remarks: Remarks) -> None:
+def link_parents(jurisdiction: Jurisdiction, rows: RowFrame, remarks: Remarks) -> None:
     """A parent retires unless the file lists it beside its children, as with a condominium's."""
     named = rows[rows["parent_id"].notna() & (rows["parent_id"] != rows["id"])]
     keys = parcel_keys(jurisdiction)
@@ -41,7 +42,7 @@ def link_parents(jurisdiction: Jurisdiction, rows: pd.DataFrame, remarks: Remark
     )
 
 
-def compare_roll_years(jurisdiction: Jurisdiction, rows: pd.DataFrame, remarks: Remarks) -> None:
+def compare_roll_years(jurisdiction: Jurisdiction, rows: RowFrame, remarks: Remarks) -> None:
     rolls = Assessment.objects.filter(parcel__jurisdiction=jurisdiction, from_sale=False)
     assessed = read_large_frame(rolls.exclude(roll_year=None), "parcel", "roll_year")
     _retire_dropped(jurisdiction, dropped_parcels(assessed))

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from parcels.core.frames import RowFrame
 from parcels.core.geometry import STRAY_DEGREES, describe_place, merge_shapes
 from parcels.core.membership import is_among
 from parcels.core.records import KEY_SEPARATOR
@@ -15,7 +16,7 @@ from parcelsight.errors import InputError
 SAMPLE_PARCELS = 1000
 
 
-def check_same_area(jurisdiction: Jurisdiction, rows: pd.DataFrame, may_move: bool = False) -> None:
+def check_same_area(jurisdiction: Jurisdiction, rows: RowFrame, may_move: bool = False) -> None:
     """Coordinates far from the stored ones are swapped, misprojected or another town's.
 
     With `may_move`, the rows may correct the place of the parcels that they name.
@@ -34,7 +35,7 @@ def check_same_area(jurisdiction: Jurisdiction, rows: pd.DataFrame, may_move: bo
         )
 
 
-def store_outlines(jurisdiction: Jurisdiction, rows: pd.DataFrame) -> pd.Series:
+def store_outlines(jurisdiction: Jurisdiction, rows: RowFrame) -> pd.Series:
     keys = rows["map_keys"].str.replace(f"{KEY_SEPARATOR}.*", "", regex=True)
     places = merge_shapes(rows[["geometry", "longitude", "latitude"]], keys)
     frame = places.rename_axis("map_key").reset_index()

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from parcels.core.frames import RowFrame
 from parcels.core.mapping import Mapping
 from parcels.core.sale_matching import IDENTITY, match_sales, withdrawn_sales
 from parcels.core.text import squash
@@ -23,7 +24,7 @@ _UPDATES = REPLACE | {
 
 def store_listings(
     jurisdiction: Jurisdiction,
-    rows: pd.DataFrame,
+    rows: RowFrame,
     sales: pd.DataFrame,
     mapping: Mapping,
     is_new_roll: bool,
@@ -56,7 +57,7 @@ def store_listings(
 
 
 def _write_listings(
-    given: pd.DataFrame, matches: pd.Series, rows: pd.DataFrame, mapping: Mapping
+    given: pd.DataFrame, matches: pd.Series, rows: RowFrame, mapping: Mapping
 ) -> tuple[pd.Series, list[pd.Series]]:
     """Every given sale's id, and the ids of the stored ones that changed."""
     frame, new = (

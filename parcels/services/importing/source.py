@@ -1,13 +1,13 @@
 """The import itself: read, sort the rows, store, report."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
 import msgspec
 import pandas as pd
 from django.db import transaction
 
 from parcels.core import accounts
+from parcels.core.frames import RowFrame
 from parcels.core.geometry import is_outline
 from parcels.core.mapping import Mapping
 from parcels.core.membership import is_among
@@ -17,7 +17,7 @@ from parcels.core.scale import parse_scale
 from parcels.core.sources import read_source, source_name
 from parcels.core.table import ReadOptions, Table
 from parcels.models import Assessment, Jurisdiction, Outline, Parcel, Sale, SaleListing, Topic
-from parcels.services.audit import record
+from parcels.services.audit import Actor, record
 from parcels.services.frames import parcel_keys, remembered_mappings
 from parcels.services.grades import settle_scale
 from parcels.services.importing import lineage, outlines, report
@@ -51,7 +51,7 @@ class ImportOptions:
 
 
 def import_source(
-    *, source: str, slug: str | None, options: ImportOptions | None = None, user: Any = None
+    *, source: str, slug: str | None, options: ImportOptions | None = None, actor: Actor = None
 ) -> Summary:
     options = options or ImportOptions()
     slug = slug_to_import(slug)
@@ -92,14 +92,16 @@ def import_source(
             **remarks,
             "stored": report.describe_stored(jurisdiction),
         }
-        if outcome.any() or records.mapping not in remembered_mappings(slug):
+        if is_changed := outcome.any() or records.mapping not in remembered_mappings(slug):
             mapping = msgspec.to_builtins(records.mapping)
             jurisdiction.imports.create(source=summary["source"], mapping=mapping, summary=summary)
             text = _AUDITED.format(**summary)
-            record(jurisdiction=jurisdiction, user=user, topic=Topic.IMPORT, text=text)
+            record(jurisdiction, actor, Topic.IMPORT, text)
         if scale:
             text = f"Stated the condition scale {jurisdiction.condition_scale}."
-            record(jurisdiction=jurisdiction, user=user, topic=Topic.MODEL_SETTINGS, text=text)
+            record(jurisdiction, actor, Topic.MODEL_SETTINGS, text)
+        if is_changed or scale:
+            jurisdiction.revise()
         transaction.set_rollback(options.dry_run)
     if options.list_columns:
         summary["columns"] = list(table.cells.columns)
@@ -156,7 +158,7 @@ def _store_accounts(jurisdiction: Jurisdiction, records: Records) -> tuple[pd.Se
     return outcome.groupby(level=0).max(), reasons[reasons != ""]
 
 
-def _sorted_accounts(jurisdiction: Jurisdiction, records: Records, keys: pd.Series) -> pd.DataFrame:
+def _sorted_accounts(jurisdiction: Jurisdiction, records: Records, keys: pd.Series) -> RowFrame:
     """The rows that can be stored, each with its id and the date of its own sale."""
     if "id" not in records.rows:
         records.rows["id"] = accounts.ids_from_content(records.rows, records.sales)
@@ -170,6 +172,6 @@ def _sorted_accounts(jurisdiction: Jurisdiction, records: Records, keys: pd.Seri
     return combine_with_stored(jurisdiction, _accepted(rows, records), len(keys), records.remarks)
 
 
-def _accepted(rows: pd.DataFrame, records: Records) -> pd.DataFrame:
+def _accepted(rows: RowFrame, records: Records) -> RowFrame:
     rejected = rows.index.intersection(list(records.remarks.rejections))
     return rows.drop(index=rejected) if len(rejected) else rows

@@ -6,14 +6,14 @@ from rest_framework import serializers as fields
 from valuation.api.filters import is_on_earth
 from valuation.api.serializers.figures import OfRunSerializer
 
-MOST_CORNERS = 1000
+MAX_CORNERS = 1000
 
 
 class AreaSerializer(fields.Serializer):
     corners = fields.ListField(
         child=fields.ListField(child=fields.FloatField(), min_length=2, max_length=2),
         min_length=3,
-        max_length=MOST_CORNERS,
+        max_length=MAX_CORNERS,
         help_text="Pairs of longitude and latitude.",
     )
 

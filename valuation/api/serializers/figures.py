@@ -8,7 +8,7 @@ from imagery.models import Kind
 from parcels.models import Condition
 from valuation.models import Basis, ConditionSource
 
-MOST_IDS = 1000
+MAX_IDS = 1000
 
 
 def why_empty(of: str) -> fields.CharField:
@@ -104,13 +104,13 @@ class IdsSerializer(fields.Serializer):
     ids = fields.ListField(
         child=fields.CharField(trim_whitespace=False, allow_blank=True),
         min_length=1,
-        max_length=MOST_IDS,
+        max_length=MAX_IDS,
     )
 
     def to_internal_value(self, data: Any) -> Any:
         # The field itself would check every id before it counts them.
-        if isinstance(ids := data.get("ids"), list) and len(ids) > MOST_IDS:
-            raise fields.ValidationError({"ids": [f"Ask for at most {MOST_IDS:,} at a time."]})
+        if isinstance(ids := data.get("ids"), list) and len(ids) > MAX_IDS:
+            raise fields.ValidationError({"ids": [f"Ask for at most {MAX_IDS:,} at a time."]})
         return super().to_internal_value(data)
 
 

@@ -1,8 +1,5 @@
 """What the map asks for: tiles, and the parcels in a drawn area."""
 
-from typing import Any
-
-from django.db.models import QuerySet
 from django.http import Http404, HttpResponse
 from django.utils.http import content_disposition_header
 from drf_spectacular.types import OpenApiTypes
@@ -14,7 +11,8 @@ from parcels.api import JurisdictionFileView
 from valuation.api.filters import ParcelFilter
 from valuation.api.serializers.areas import AreaSerializer, AreaSummarySerializer
 from valuation.api.views.base import FilteredView, RunView
-from valuation.services.tiles import is_tile, map_tile
+from valuation.services.map.tiles import is_tile, map_tile
+from valuation.services.runs.figures import ParcelsWithFigures
 
 TILE_TYPE, FILE_TYPE = "application/vnd.mapbox-vector-tile", "application/octet-stream"
 EXTENSIONS = ["csv", "xlsx", "gpkg", "geojson"]
@@ -34,7 +32,7 @@ class Tile(RunView, JurisdictionFileView):
         if not is_tile(z, x, y):
             raise Http404("There is no such tile.")
         labels = request.query_params.get("labels") == "true"
-        tile = map_tile(self.jurisdiction, self.run, z, x, y, with_labels=labels)
+        tile = map_tile(self.reader, z, x, y, with_labels=labels)
         return HttpResponse(tile, content_type=TILE_TYPE)
 
 
@@ -42,8 +40,8 @@ class AreaView(FilteredView):
     serializer_class = AreaSerializer
     throttle_scope = "costly"
 
-    def inside(self) -> QuerySet[Any]:
-        from valuation.services.areas import check_cells_within, within
+    def inside(self) -> ParcelsWithFigures:
+        from valuation.services.map.areas import check_cells_within, within
 
         area = AreaSerializer(data=self.request.data)
         area.is_valid(raise_exception=True)
@@ -63,7 +61,7 @@ class AreaSummary(AreaView):
         responses=AreaSummarySerializer,
     )
     def post(self, request: Request, slug: str) -> Response:
-        from valuation.services.areas import summarise_area
+        from valuation.services.map.areas import summarise_area
 
         return Response(self.about_run() | summarise_area(parcels=self.inside()))
 
@@ -79,12 +77,12 @@ class AreaExport(AreaView, JurisdictionFileView):
         responses={(200, FILE_TYPE): OpenApiTypes.BINARY},
     )
     def post(self, request: Request, slug: str, extension: str) -> HttpResponse:
-        from valuation.services.areas import export_area
+        from valuation.services.map.areas import export_area
 
         if extension not in EXTENSIONS:
             raise Http404(f"An area is exported as one of {', '.join(EXTENSIONS)}.")
-        run = self.required_run()
+        run = self.reader.required_run
         name = f"{slug}-run-{run.pk}-area.{extension}"
-        content = export_area(run=run, parcels=self.inside(), name=name, user=request.user)
+        content = export_area(run=run, parcels=self.inside(), name=name, actor=request.user)
         headers = {"Content-Disposition": content_disposition_header(True, name)}
         return HttpResponse(content, content_type=FILE_TYPE, headers=headers)

@@ -10,8 +10,6 @@ from valuation.api.serializers import explanations
 from valuation.api.serializers.history import HistorySerializer
 from valuation.api.views.base import RunView
 from valuation.models import Estimate
-from valuation.services.figures import parcel_figures
-from valuation.services.runs import visible_runs
 
 
 class PriceView(RunView):
@@ -19,11 +17,11 @@ class PriceView(RunView):
 
     @cached_property
     def priced(self) -> Estimate | None:
-        estimates = self.parcel.estimates.select_related("run__price_model").exclude(price=None)
-        return estimates.filter(run=self.run.pk).first() if self.run else None
+        estimate = self.reader.estimate_of(self.parcel)
+        return estimate if estimate and estimate.price is not None else None
 
     def why_unpriced(self) -> str:
-        figures = parcel_figures(parcel=self.parcel, run=self.run)
+        figures = self.reader.figures_of(self.parcel)
         return figures["price_reason"] if figures["price"] is None else "The model gave no price."
 
 
@@ -34,7 +32,7 @@ class ParcelDrivers(PriceView):
         responses=explanations.DriversSerializer,
     )
     def get(self, request: Request, slug: str, id: str) -> Response:
-        from valuation.services.explaining import drivers
+        from valuation.services.explanations.price import drivers
 
         if self.priced:
             answer = {"price": self.priced.price, **drivers(self.priced), "reason": None}
@@ -51,7 +49,7 @@ class ParcelComparables(PriceView):
         responses=explanations.ComparablesSerializer,
     )
     def get(self, request: Request, slug: str, id: str) -> Response:
-        from valuation.services.explaining import comparables
+        from valuation.services.explanations.price import comparables
 
         answer = {
             "comparables": comparables(self.priced) if self.priced else [],
@@ -67,9 +65,9 @@ class WhatIf(PriceView):
         responses=explanations.FactsSerializer,
     )
     def get(self, request: Request, slug: str, id: str) -> Response:
-        from valuation.services.what_if import what_if_inputs
+        from valuation.services.explanations.what_if import what_if_inputs
 
-        run = self.required_run()
+        run = self.reader.required_run
         return Response({"run": run.pk, "facts": what_if_inputs(run=run, parcel=self.parcel)})
 
     @extend_schema(
@@ -80,12 +78,12 @@ class WhatIf(PriceView):
         examples=[OpenApiExample("Repaired", {"changes": {"condition": "A"}}, request_only=True)],
     )
     def post(self, request: Request, slug: str, id: str) -> Response:
-        from valuation.services.what_if import what_if
+        from valuation.services.explanations.what_if import what_if
 
         asked = explanations.ChangesSerializer(data=request.data)
         asked.is_valid(raise_exception=True)
         return Response(
-            what_if(run=self.required_run(), parcel=self.parcel, **asked.validated_data)
+            what_if(run=self.reader.required_run, parcel=self.parcel, **asked.validated_data)
         )
 
 
@@ -97,21 +95,13 @@ class ParcelHistory(RunView):
     )
     def get(self, request: Request, slug: str, id: str) -> Response:
         parcel = self.parcel
-        runs = self.jurisdiction.runs.filter(pk__lte=self.run.pk if self.run else 0)
-        runs &= visible_runs(self.jurisdiction, self.is_analyst)
-        overrides = list(parcel.overrides.order_by("id"))
-        if frozen := self.run and self.run.frozen:
-            overrides = [each for each in overrides if each.created <= frozen]
-            for each in overrides:
-                each.withdrawn = (
-                    each.withdrawn if each.withdrawn and each.withdrawn <= frozen else None
-                )
+        runs = self.reader.runs().filter(pk__lte=self.run.pk if self.run else 0)
         history = {
             "sales": parcel.sales.distinct().order_by("date"),
             "rolls": parcel.assessments.order_by("roll_year"),
             "estimates": parcel.estimates.filter(run__in=runs)
             .select_related("run")
             .order_by("run_id"),
-            "overrides": overrides,
+            "overrides": self.reader.override_history(parcel)[::-1],
         }
         return Response(HistorySerializer(history).data)

@@ -18,7 +18,7 @@ GEOJSON = "application/geo+json"
 # A GIS layer has one type of shape, so every outline is a multipolygon.
 OUTLINE = """CASE WHEN ST_Dimension(parcels_parcel.geometry) = 2
     THEN ST_Multi(ST_ForcePolygonCCW(parcels_parcel.geometry)) ELSE parcels_parcel.geometry END"""
-CENTRE = "ST_Point(longitude, latitude)"
+CENTRE = "ST_Point(parcels_parcel.longitude, parcels_parcel.latitude)"
 
 
 def page_of_features(name: str, summary: str, tag: str, *more: OpenApiParameter) -> Any:

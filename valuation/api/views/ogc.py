@@ -13,7 +13,7 @@ from rest_framework.response import Response
 from parcels.api import JurisdictionFileView
 from valuation.api.serializers import features as documents
 from valuation.api.views import features
-from valuation.api.views.base import PARCEL_FIELDS, RunView, with_id
+from valuation.api.views.base import PARCEL_FIELDS, RunView, as_output
 
 JSON, JSON_SCHEMA = "application/json", "application/schema+json"
 OPENAPI = "application/vnd.oai.openapi+json;version=3.0"
@@ -144,12 +144,12 @@ class Item(OgcView):
     )
     def get(self, request: Request, slug: str, collection: str, id: str) -> HttpResponse:
         shape = features.as_geojson(_find(collection)[1])
-        row = self.one(self.parcels().values(*PARCEL_FIELDS, shape=shape))
+        row = self.one(self.reader.parcels().values(*PARCEL_FIELDS, shape=shape))
         links = [
             self.link("self", features.GEOJSON, "ogc_item", collection, id),
             self.link("collection", JSON, "ogc_collection", collection),
         ]
-        return features.geojson_response(features.feature(with_id(row)) | {"links": links})
+        return features.geojson_response(features.feature(as_output(row)) | {"links": links})
 
 
 def _find(collection: str) -> tuple[str, str]:

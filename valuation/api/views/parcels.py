@@ -1,24 +1,24 @@
 """Parcels with their figures: listed, looked up in batches, and one at a time."""
 
-from django.db.models import Q
 from django.http import Http404
 from django.urls import reverse
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from imagery.models import VIEWS
+from parcels.models.parcel import ParcelQuerySet
 from valuation.api.paging import ParcelPages
 from valuation.api.serializers import figures
-from valuation.api.views.base import NO_PARCEL, PARCEL_FIELDS, FilteredView, RunView, with_id
-from valuation.services.single_estimates import current_figures, shown_figures
+from valuation.api.views.base import NO_PARCEL, PARCEL_FIELDS, FilteredView, RunView, as_output
+from valuation.services.runs.figures import ParcelsWithFigures
+from valuation.services.runs.single_estimates import current_figures, shown_figures
 
 
 class ParcelList(FilteredView):
     pagination_class = ParcelPages
 
-    def listed(self) -> Q:
-        return Q(retirement="")
+    def listed(self) -> ParcelsWithFigures:
+        return self.reader.parcels().filter(ParcelQuerySet.IS_ACTIVE)
 
     @extend_schema(
         operation_id="parcels",
@@ -43,8 +43,8 @@ class Lookup(RunView):
         asked = figures.IdsSerializer(data=request.data)
         asked.is_valid(raise_exception=True)
         ids = asked.validated_data["ids"]
-        rows = self.parcels().filter(account__in=ids).values(*PARCEL_FIELDS)
-        found = {row["account"]: with_id(row) for row in rows}
+        rows = self.reader.parcels().filter(account__in=ids).values(*PARCEL_FIELDS)
+        found = {row["account"]: as_output(row) for row in rows}
         results = [found[id] for id in ids if id in found]
         missing = [id for id in ids if id not in found]
         return Response(self.about_run() | {"results": results, "missing": missing})
@@ -57,18 +57,16 @@ class ParcelDetail(RunView):
         responses=figures.ParcelDetailSerializer,
     )
     def get(self, request: Request, slug: str, id: str) -> Response:
-        parcel = self.one(self.parcels().values(*PARCEL_FIELDS, "pk"))
-        key = parcel.pop("pk")
+        parcel = self.one(self.reader.parcels().values(*PARCEL_FIELDS, "pk"))
         pictures = [
             {
-                "kind": kind,
-                "url": reverse("picture", args=[slug, view.picture_id]),
-                "taken": view.taken,
+                "kind": each.kind,
+                "url": reverse("picture", args=[slug, each.digest]),
+                "taken": each.taken,
             }
-            for kind, model in VIEWS.items()
-            for view in model.objects.filter(model.SHOWABLE, parcel=key).order_by("-taken", "-id")
+            for each in self.reader.record_of(parcel.pop("pk")).pictures or []
         ]
-        return Response(with_id(parcel) | self.about_run() | {"pictures": pictures})
+        return Response(as_output(parcel) | self.about_run() | {"pictures": pictures})
 
 
 class ParcelEstimate(RunView):
@@ -79,7 +77,7 @@ class ParcelEstimate(RunView):
     )
     def get(self, request: Request, slug: str, id: str) -> Response:
         if request.query_params.get("run"):
-            shown = shown_figures(self.jurisdiction, self.run, id)
+            shown = shown_figures(self.reader, id)
         else:
             self.run, shown = current_figures(self.jurisdiction, id)
         if shown is None:

@@ -8,11 +8,12 @@ from rest_framework.views import APIView
 
 from parcels.api import JurisdictionView
 from parcels.services.access import permitted_jurisdictions
+from parcelsight.errors import NotEnoughDataError
 from valuation.api.serializers.runs import JurisdictionSerializer, RunSerializer, StudySerializer
 from valuation.api.views.base import RunView
-from valuation.services.recount_jobs import ask_for_recount
-from valuation.services.runs import current_run, visible_runs
-from valuation.services.stored_study import judged_today, latest_study
+from valuation.services.jobs.recount import ask_for_recount
+from valuation.services.ratio_study.current import latest_study
+from valuation.services.runs.reader import RunReader
 
 
 class JurisdictionList(APIView):
@@ -34,9 +35,8 @@ class RunList(JurisdictionView):
         responses=RunSerializer(many=True),
     )
     def get(self, request: Request, slug: str) -> Response:
-        current = current_run(self.jurisdiction)
-        runs = visible_runs(self.jurisdiction, self.is_analyst).order_by("-id")
-        marked = runs.annotate(current=Q(pk=current.pk if current else 0))
+        reader = RunReader.open(self.jurisdiction, user=request.user)
+        marked = reader.runs().order_by("-id").annotate(current=Q(pk=reader.run and reader.run.pk))
         return Response(RunSerializer(marked, many=True).data)
 
 
@@ -45,13 +45,14 @@ class RatioStudy(RunView):
 
     @extend_schema(
         operation_id="ratio_study",
-        summary="The run's ratio study, with today's sales and overrides",
+        summary="The run's ratio study, with the sales and overrides of today or of its freeze",
         tags=["jurisdictions"],
         responses=StudySerializer,
     )
     def get(self, request: Request, slug: str) -> Response:
-        run = self.required_run()
-        study, lags = latest_study(run)
+        study, reason, lags = latest_study(self.reader, patient=False)
         if lags:
-            ask_for_recount(jurisdiction=self.jurisdiction, run=run)
-        return Response(judged_today(run, study) | ({"updating": True} if lags else {}))
+            ask_for_recount(jurisdiction=self.jurisdiction, run=self.run)
+        if study is None:
+            raise NotEnoughDataError(reason)
+        return Response(study | ({"updating": True} if lags else {}))

@@ -13,21 +13,22 @@ from parcels.core.text import loose_key
 from parcelsight.errors import NotEnoughDataError
 from parcelsight.summary import Summary
 from valuation.core.discount.model import DiscountModel, Term, design, wear_steps
+from valuation.core.frames import FeatureFrame
 
-FEWEST_BUILDINGS = 30
+MIN_BUILDINGS = 30
 LEVELS_PER_LETTER = 12
-MOST_BUILDINGS = 100_000
-BUILDINGS_PER_BEND = 150
-MOST_BENDS = 16
-SCORED_BUILDINGS, MOST_SPLITS = 15_000, 5
+MAX_BUILDINGS = 100_000
+BUILDINGS_PER_KNOT = 150
+MAX_KNOTS = 16
+SCORED_BUILDINGS, MAX_SPLITS = 15_000, 5
 # Below this many, a grade takes the same toll at every age.
 ENOUGH_FOR_INTERACTION = 1000
 ENOUGH_FOR_OWN_MODEL = 120
 
 
-def remaining_share(parcels: pd.DataFrame) -> pd.Series:
+def remaining_share(parcels: FeatureFrame) -> pd.Series:
     """Percent good, or else the building's value over its replacement cost. A zero is a blank."""
-    if (parcels["percent_good"] > 0).sum() >= FEWEST_BUILDINGS:
+    if (parcels["percent_good"] > 0).sum() >= MIN_BUILDINGS:
         share = parcels["percent_good"] / 100
     else:
         share = parcels["building_value"] / parcels["replacement_cost"]
@@ -35,27 +36,27 @@ def remaining_share(parcels: pd.DataFrame) -> pd.Series:
 
 
 def fit_cost_discount(
-    buildings: pd.DataFrame, seed: int
+    buildings: FeatureFrame, seed: int
 ) -> tuple[DiscountModel, pd.DataFrame, Summary]:
     """The model, the rows that it used, and its scores."""
     known = buildings[buildings["remaining"].notna()]
-    if len(known) < FEWEST_BUILDINGS or known["remaining"].nunique() < 2:
+    if len(known) < MIN_BUILDINGS or known["remaining"].nunique() < 2:
         raise NotEnoughDataError(
-            f"The cost basis needs {FEWEST_BUILDINGS} buildings with a percent good that varies, "
+            f"The cost basis needs {MIN_BUILDINGS} buildings with a percent good that varies, "
             "or with a replacement cost and a building value."
         )
-    if known["age"].count() >= FEWEST_BUILDINGS:
+    if known["age"].count() >= MIN_BUILDINGS:
         known = known[known["age"].notna()]
-    elif known["wear"].count() >= FEWEST_BUILDINGS:
+    elif known["wear"].count() >= MIN_BUILDINGS:
         known = known[known["wear"].notna()].assign(age=np.nan)
     else:
         raise NotEnoughDataError(
             "The roll has neither years built nor conditions to explain its percent good."
         )
-    known = known.sample(min(len(known), MOST_BUILDINGS), random_state=seed)
+    known = known.sample(min(len(known), MAX_BUILDINGS), random_state=seed)
 
     # The few buildings in the worst grades make one split's score noisy, so several are pooled.
-    splits = int(np.clip(SCORED_BUILDINGS // len(known), 1, MOST_SPLITS))
+    splits = int(np.clip(SCORED_BUILDINGS // len(known), 1, MAX_SPLITS))
     errors = pd.concat(_held_out_errors(known, seed + split) for split in range(splits))
     scores = {
         "buildings": len(known),
@@ -102,6 +103,6 @@ def _fit(known: pd.DataFrame) -> DiscountModel:
 
 def _age_ramps(age: np.ndarray) -> list[tuple[float, float]]:
     """Spans of age, with fewer buildings in the young ones, where the curve bends most."""
-    bends = min(len(age) // BUILDINGS_PER_BEND + 2, MOST_BENDS)
-    knots = np.unique([0, *np.quantile(age, np.linspace(0, 1, bends + 1)[1:] ** 1.3)])
+    spans = min(len(age) // BUILDINGS_PER_KNOT + 2, MAX_KNOTS)
+    knots = np.unique([0, *np.quantile(age, np.linspace(0, 1, spans + 1)[1:] ** 1.3)])
     return list(pairwise(knots.tolist()))

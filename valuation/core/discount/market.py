@@ -13,10 +13,11 @@ from parcelsight.errors import NotEnoughDataError
 from parcelsight.summary import Summary
 from valuation.core.discount.model import DiscountModel, Term, design, wear_steps
 from valuation.core.discount.price_loss import fit_loss, held_out_r2, ridge
-from valuation.core.price.screening import as_numbers
-from valuation.core.price.window import FEWEST_SALES
+from valuation.core.frames import TrainingSales
+from valuation.core.price.inputs.screening import as_numbers
+from valuation.core.price.inputs.window import MIN_SALES
 
-MOST_SALES = 50_000
+MAX_SALES = 50_000
 # Ages at which a loss may level off. Their mix lets it slow down, as depreciation does.
 LEVELLING_AGES = (15, 30, 60, 100)
 # In median errors: about four standard deviations.
@@ -29,18 +30,18 @@ _TELLS_AGE_OR_WEAR = re.compile(
 
 
 def fit_market_discount(
-    sales: pd.DataFrame, left_out: Collection[str], stated_share: float, seed: int
+    sales: TrainingSales, left_out: Collection[str], stated_share: float, seed: int
 ) -> tuple[DiscountModel, pd.DataFrame, Summary]:
     """The model, the rows that it used, and an account. `sales` also has `age` and `wear`."""
-    knows_age = sales["age"].count() >= FEWEST_SALES
+    knows_age = sales["age"].count() >= MIN_SALES
     sales = (
         sales.dropna(subset="age") if knows_age else sales.dropna(subset="wear").assign(age=np.nan)
     )
-    if len(sales) < FEWEST_SALES:
+    if len(sales) < MIN_SALES:
         raise NotEnoughDataError(
-            f"The market basis needs {FEWEST_SALES} sales with a year built or a condition."
+            f"The market basis needs {MIN_SALES} sales with a year built or a condition."
         )
-    sample = sales.sample(min(len(sales), MOST_SALES), random_state=seed)
+    sample = sales.sample(min(len(sales), MAX_SALES), random_state=seed)
     sales = _without_wild_prices(sample, left_out)
     age, wear = sales["age"].to_numpy(), sales["wear"].to_numpy()
     steps = wear_steps(age, wear, np.array([1, 2]))
@@ -75,7 +76,7 @@ def _age_terms(age: np.ndarray) -> list[Term]:
     return [Term((0, end)) for end in (*ends, oldest)]
 
 
-def _without_wild_prices(sales: pd.DataFrame, left_out: Collection[str]) -> pd.DataFrame:
+def _without_wild_prices(sales: TrainingSales, left_out: Collection[str]) -> pd.DataFrame:
     """A few lots sold as houses would otherwise outweigh all that age takes."""
     facts = np.hstack([_controls(sales, left_out), curve(sales["age"], 0), curve(sales["wear"], 1)])
     log_price, usual = np.log(sales["price"].to_numpy()), np.ones(len(sales), bool)
@@ -85,7 +86,7 @@ def _without_wild_prices(sales: pd.DataFrame, left_out: Collection[str]) -> pd.D
     return sales[usual]
 
 
-def _controls(sales: pd.DataFrame, left_out: Collection[str]) -> np.ndarray:
+def _controls(sales: TrainingSales, left_out: Collection[str]) -> np.ndarray:
     """Location, size and time, and the measured attributes that say most about price."""
     names = [
         name
@@ -104,7 +105,7 @@ def _controls(sales: pd.DataFrame, left_out: Collection[str]) -> np.ndarray:
     )
 
 
-def _building_shares(sales: pd.DataFrame, stated: float) -> tuple[np.ndarray, str]:
+def _building_shares(sales: TrainingSales, stated: float) -> tuple[np.ndarray, str]:
     """The building's share of each parcel's value as it stands."""
     land = sales["land_value"].fillna(sales["total_value"] - sales["building_value"])
     building = sales["building_value"].fillna(sales["total_value"] - sales["land_value"])

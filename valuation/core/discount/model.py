@@ -10,10 +10,11 @@ from scipy.optimize import isotonic_regression
 from parcels.core.roles import CONDITIONS
 from parcels.core.text import loose_key
 from parcelsight.summary import Summary
+from valuation.core.frames import FeatureFrame
 
 BUILDINGS_PER_AGE_BAND = 40
-MOST_AGE_BANDS = 10
-FEWEST_PER_GRADE = 3
+MAX_AGE_BANDS = 10
+MIN_PER_GRADE = 3
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ class DiscountModel:
     # Mobile homes and warehouses age unlike houses, so a large class has a model of its own.
     by_class: dict[str, "DiscountModel"] = field(default_factory=dict)
 
-    def for_parcels(self, parcels: pd.DataFrame) -> np.ndarray:
+    def for_parcels(self, parcels: FeatureFrame) -> np.ndarray:
         """By each parcel's `age`, `wear` and `property_class`."""
         age, wear = parcels["age"].to_numpy(), parcels["wear"].to_numpy()
         discounts, classes = self.discounts(age, wear), loose_key(parcels["property_class"])
@@ -100,12 +101,12 @@ def design(terms: list[Term], age: np.ndarray, wear: np.ndarray) -> np.ndarray:
 def wear_steps(age: np.ndarray, wear: np.ndarray, levels: np.ndarray) -> list[Term]:
     """A term for each level that has enough buildings on both sides."""
     age, wear = np.nan_to_num(age[~np.isnan(wear)]), wear[~np.isnan(wear)]
-    count = int(np.clip(len(age) // BUILDINGS_PER_AGE_BAND, 1, MOST_AGE_BANDS))
+    count = int(np.clip(len(age) // BUILDINGS_PER_AGE_BAND, 1, MAX_AGE_BANDS))
     bands = np.digitize(age, np.quantile(age, np.arange(1, count) / count)) if len(age) else []
     steps, reached = [], -np.inf
     for level in levels:
         better, worse = (wear >= reached) & (wear < level), wear >= level
-        if min(better.sum(), worse.sum()) >= FEWEST_PER_GRADE:
+        if min(better.sum(), worse.sum()) >= MIN_PER_GRADE:
             means = pd.DataFrame({"age": age, "worn": worse}).groupby(bands).mean()
             rising = isotonic_regression(means["worn"]).x
             steps.append(Term(wear=float(level), usual=(tuple(means["age"]), tuple(rising))))

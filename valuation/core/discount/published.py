@@ -5,23 +5,24 @@ import pandas as pd
 from statsmodels.regression.linear_model import OLS
 
 from parcelsight.summary import Summary
-from valuation.core.discount.cost import FEWEST_BUILDINGS
+from valuation.core.discount.cost import MIN_BUILDINGS
+from valuation.core.frames import FeatureFrame
 
 SOURCES = {"recorded": "recorded_condition", "predicted": "predicted_condition"}
 
 
-def comparable_buildings(buildings: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, str]]:
+def comparable_buildings(buildings: FeatureFrame) -> tuple[pd.DataFrame, dict[str, str]]:
     """The sources of condition that can be compared, and the buildings that all of them grade."""
     known = buildings.dropna(subset=["remaining", "year_built"])
     sources = {
-        source: name for source, name in SOURCES.items() if known[name].count() >= FEWEST_BUILDINGS
+        source: name for source, name in SOURCES.items() if known[name].count() >= MIN_BUILDINGS
     }
     return known.dropna(subset=list(sources.values())), sources
 
 
-def published_regressions(buildings: pd.DataFrame) -> Summary:
+def published_regressions(buildings: FeatureFrame) -> Summary:
     known, sources = comparable_buildings(buildings)
-    if len(known) < FEWEST_BUILDINGS:
+    if len(known) < MIN_BUILDINGS:
         return {}
     return {source: _regression(known, known[name]) for source, name in sources.items()}
 

@@ -8,12 +8,13 @@ import pandas as pd
 
 from parcels.core.folds import Folds
 from valuation.core.buildings import is_bare, is_unbuilt
-from valuation.core.price.ensemble import Ensemble
-from valuation.core.price.index import PriceIndex
-from valuation.core.price.intervals import Intervals
-from valuation.core.price.pictures import PictureEffect
-from valuation.core.price.schema import WEAR, Schema, decimal_years
-from valuation.core.price.support import Support
+from valuation.core.frames import FeatureFrame
+from valuation.core.price.inputs.schema import WEAR, Schema, decimal_years
+from valuation.core.price.stages.applicability import Applicability
+from valuation.core.price.stages.ensemble import Ensemble
+from valuation.core.price.stages.index import PriceIndex
+from valuation.core.price.stages.intervals import Intervals
+from valuation.core.price.stages.pictures import PictureEffect
 
 # Half the width of a 90% interval, in standard deviations.
 Z90 = 1.645
@@ -85,7 +86,7 @@ class PriceModel:
     encoders: dict[str, str]
     pictures: dict[str, PictureEffect]
     intervals: Intervals
-    support: Support
+    support: Applicability
     blanks: Blanks
     index: PriceIndex
     sold: Sold
@@ -95,7 +96,7 @@ class PriceModel:
     unbuilt_effect: float
     wear_of_a: float
 
-    def value(self, parcels: pd.DataFrame, vectors: Vectors) -> tuple[pd.DataFrame, Inputs]:
+    def value(self, parcels: FeatureFrame, vectors: Vectors) -> tuple[pd.DataFrame, Inputs]:
         """`price`, its interval, `condition_cost` and `price_reason`, each at the row's `date`."""
         matrix = encode(self.schema, parcels, vectors)
         reasons = self.support.objections(self.schema, parcels, matrix)
@@ -111,8 +112,8 @@ class PriceModel:
         unbuilt = is_unbuilt(parcels).to_numpy() * self.unbuilt_effect
         inputs = Inputs(matrix, folds, np.sum([np.zeros(len(matrix)), *effects], axis=0), unbuilt)
 
-        standing = self.ensemble.predict(matrix, folds)
-        log_prices = standing + inputs.picture_effects
+        as_is = self.ensemble.predict(matrix, folds)
+        log_prices = as_is + inputs.picture_effects
         drift = YEARLY_DRIFT * self.schema.years_unseen(decimal_years(parcels["date"]).to_numpy())
         doubt = Z90 * np.sqrt(added_variance + drift**2 + (unbuilt / 2) ** 2)
         below, above = (
@@ -124,25 +125,24 @@ class PriceModel:
             "price": prices,
             "price_low": prices * np.exp(-below),
             "price_high": prices * np.exp(above),
-            "condition_cost": prices
-            * np.expm1(self._gain_in_condition_a(parcels, inputs, standing)),
+            "condition_cost": prices * np.expm1(self._gain_in_condition_a(parcels, inputs, as_is)),
         }
         valued = pd.DataFrame(figures, parcels.index).round().mask(reasons.notna(), axis="index")
         return valued.assign(price_reason=reasons), inputs
 
     def _gain_in_condition_a(
-        self, parcels: pd.DataFrame, inputs: Inputs, standing: np.ndarray
+        self, parcels: FeatureFrame, inputs: Inputs, as_is: np.ndarray
     ) -> np.ndarray:
         wear = parcels["wear"].to_numpy()
         gains = np.where(wear < 1, 0.0, np.nan)
         worn = (wear >= 1) & (self.wear_of_a < 1)
         mended = inputs.matrix[worn]
         mended[:, WEAR] = self.wear_of_a
-        gains[worn] = (self.ensemble.predict(mended, inputs.folds[worn]) - standing[worn]).clip(0)
+        gains[worn] = (self.ensemble.predict(mended, inputs.folds[worn]) - as_is[worn]).clip(0)
         return gains
 
 
-def encode(schema: Schema, parcels: pd.DataFrame, vectors: Vectors) -> np.ndarray:
+def encode(schema: Schema, parcels: FeatureFrame, vectors: Vectors) -> np.ndarray:
     return schema.encode(
         parcels, next(iter(vectors.values()), None) if schema.vector_width else None
     )

@@ -20,7 +20,7 @@ class Command(ParcelsightCommand):
         )
 
     def run(self, **options: Any) -> Summary:
-        from valuation.services.estimating import estimate
+        from valuation.services.estimation.estimate import estimate
 
         jurisdiction = find_jurisdiction(options["jurisdiction"])
         return estimate(

@@ -6,6 +6,7 @@ from django.core.management.base import CommandParser
 from parcels.services.jurisdictions import find_jurisdiction
 from parcelsight.command import ParcelsightCommand
 from parcelsight.summary import Summary
+from valuation.services.runs.reader import RunReader
 
 
 class Command(ParcelsightCommand):
@@ -17,8 +18,7 @@ class Command(ParcelsightCommand):
         )
 
     def run(self, **options: Any) -> Summary:
-        from valuation.services.exporting import export_estimates
+        from valuation.services.runs.export import export_estimates
 
-        return export_estimates(
-            jurisdiction=find_jurisdiction(options["jurisdiction"]), path=options["path"]
-        )
+        reader = RunReader.open(find_jurisdiction(options["jurisdiction"]))
+        return export_estimates(reader=reader, path=options["path"])

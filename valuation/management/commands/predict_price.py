@@ -18,7 +18,7 @@ class Command(ParcelsightCommand):
         add_table_options(parser)
 
     def run(self, **options: Any) -> Summary:
-        from valuation.services.predicting import predict_price
+        from valuation.services.estimation.predict import predict_price
 
         read, mapping = table_options(options)
         jurisdiction = find_jurisdiction(options["jurisdiction"])

@@ -8,6 +8,8 @@ from parcels.services.jurisdictions import find_jurisdiction
 from parcelsight.command import ParcelsightCommand, iso_date
 from parcelsight.errors import InputError
 from parcelsight.summary import Summary
+from valuation.services.ratio_study.current import report_study
+from valuation.services.runs.reader import RunReader
 
 
 class Command(ParcelsightCommand):
@@ -47,14 +49,14 @@ class Command(ParcelsightCommand):
         return self._of_file(options) if options["file"] else self._of_run(options)
 
     def show(self, summary: Summary) -> None:
-        from valuation.core.ratio_tables import readable_study
+        from valuation.core.ratio_study.tables import readable_study
 
         super().show(readable_study(summary))
 
     def _of_file(self, options: dict[str, Any]) -> Summary:
         from parcels.core.sources import read_source
         from parcels.core.table import ReadOptions
-        from valuation.core.ratio_file import study_table
+        from valuation.core.ratio_study.of_file import study_table
 
         if options["since"]:
             raise InputError("--since is for the study of a run, not of a file.")
@@ -66,10 +68,7 @@ class Command(ParcelsightCommand):
         )
 
     def _of_run(self, options: dict[str, Any]) -> Summary:
-        from valuation.services.studying import report_study
-
         if options["column"] or options["by"]:
             raise InputError("--column and --by are for the study of a file. Name one.")
-        return report_study(
-            jurisdiction=find_jurisdiction(options["jurisdiction"]), since=options["since"]
-        )
+        reader = RunReader.open(find_jurisdiction(options["jurisdiction"]))
+        return report_study(reader=reader, since=options["since"])

@@ -16,9 +16,9 @@ class Command(ParcelsightCommand):
         add_seed_option(parser)
 
     def run(self, **options: Any) -> Summary:
-        from valuation.services.jobs import run_job_here
-        from valuation.services.revaluation_jobs import do_revaluation, revaluation_job
+        from valuation.services.jobs.revaluation import revaluation_job
+        from valuation.services.jobs.runner import run_job_here
 
         jurisdiction = find_jurisdiction(options["jurisdiction"])
         job = revaluation_job(jurisdiction, None, options["date"], options["seed"])
-        return run_job_here(job=job, work=do_revaluation)
+        return run_job_here(job=job)

@@ -22,7 +22,7 @@ class Command(ParcelsightCommand):
         add_seed_option(parser)
 
     def run(self, **options: Any) -> Summary:
-        from valuation.services.discount_training import train_discount
+        from valuation.services.training.discount import train_discount
 
         jurisdiction = find_jurisdiction(options["jurisdiction"])
         return train_discount(

@@ -5,9 +5,9 @@ from datetime import UTC, date, datetime, timedelta
 from functools import lru_cache
 from typing import Any
 
-from imagery.core.aerial.mercator import TILE_PIXELS, to_world, zoom_for
 from imagery.core.aerial.sources.base import COARSEST_ZOOM, Access
 from imagery.core.aerial.sources.pyramid import Pyramid, block_within
+from parcels.core.mercator import TILE_PIXELS, to_world, zoom_for
 from parcels.core.sources.web import read_json
 from parcelsight.errors import InputError
 

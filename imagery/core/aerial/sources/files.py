@@ -16,10 +16,10 @@ from scipy.ndimage import binary_erosion
 
 from imagery.core.aerial.blanks import is_ground
 from imagery.core.aerial.frames import extent, ground_width
-from imagery.core.aerial.mercator import TILE_PIXELS, zoom_for
 from imagery.core.aerial.sources.base import COARSEST_ZOOM, Access, Source
 from imagery.core.aerial.sources.sheet import DRIVERS, Sheet
 from parcels.core.geometry import METRES_PER_DEGREE
+from parcels.core.mercator import TILE_PIXELS, zoom_for
 from parcels.core.zips import is_hidden
 from parcelsight.errors import InputError
 from parcelsight.progress import track

@@ -15,10 +15,10 @@ from PIL import Image
 
 from imagery.core.aerial.blanks import is_placeholder
 from imagery.core.aerial.frames import draw_frame, ground_width, pixel_window
-from imagery.core.aerial.mercator import EQUATOR_METRES, TILE_PIXELS, to_world, zoom_for
 from imagery.core.aerial.sources.base import Access
 from imagery.core.aerial.sources.remote import FAILURE_SECONDS, Remote
 from imagery.core.pictures import opened
+from parcels.core.mercator import EQUATOR_METRES, TILE_PIXELS, to_world, zoom_for
 from parcels.core.sources.web import GARBLED, Trouble, read_json
 from parcelsight.errors import InputError
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 from xml.etree import ElementTree
 
-from imagery.core.aerial.mercator import to_degrees
 from imagery.core.aerial.sources.base import Access
 from imagery.core.aerial.sources.pyramid import Pyramid, block_within, complaint
+from parcels.core.mercator import to_degrees
 from parcels.core.text import listing
 from parcelsight.errors import InputError
 

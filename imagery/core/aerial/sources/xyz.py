@@ -4,13 +4,13 @@ import re
 
 from PIL import Image
 
-from imagery.core.aerial.mercator import FINEST_ZOOM, TILE_PIXELS
 from imagery.core.aerial.sources.base import COARSEST_ZOOM, Access
 from imagery.core.aerial.sources.pyramid import Pyramid
+from parcels.core.mercator import FINEST_ZOOM, TILE_PIXELS
 from parcelsight.errors import InputError
 
 # A template does not say where its zooms end, and they may end earlier out of town.
-MOST_ZOOMS_UP, COARSEST_STAND_IN = 4, 16
+MAX_ZOOMS_UP, COARSEST_STAND_IN = 4, 16
 
 
 class TileService(Pyramid):
@@ -36,7 +36,7 @@ class TileService(Pyramid):
 
     def block(self, zoom: int, column: int, row: int) -> Image.Image | None:
         """The tile, or else its part of a coarser one."""
-        for up in range(max(min(MOST_ZOOMS_UP, zoom - COARSEST_STAND_IN), 0) + 1):
+        for up in range(max(min(MAX_ZOOMS_UP, zoom - COARSEST_STAND_IN), 0) + 1):
             if tile := super().block(zoom - up, column >> up, row >> up):
                 side = TILE_PIXELS >> up
                 left, top = column % 2**up * side, row % 2**up * side

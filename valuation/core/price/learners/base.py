@@ -5,7 +5,7 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from valuation.core.price.schema import Schema
+from valuation.core.price.inputs.schema import Schema
 
 
 @dataclass
@@ -28,7 +28,7 @@ class Learner:
     is_monotone: ClassVar[bool] = False
     # Whether picture vectors are among its columns.
     takes_vectors: ClassVar[bool] = False
-    # Whether its held-out errors go on to teach a correction for equity and one from pictures.
+    # Whether its held-out errors go on to teach the corrections for regressivity and pictures.
     is_stacked: ClassVar[bool] = False
 
     @classmethod

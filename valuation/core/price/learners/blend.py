@@ -6,12 +6,12 @@ from typing import Any, Self
 import numpy as np
 
 from parcelsight.parallel import slices
-from valuation.core.price.additive import Additive
-from valuation.core.price.boosting import Trees
-from valuation.core.price.kriging import LEARNING_SALES, NEIGHBOURS, Kriging
+from valuation.core.price.inputs.schema import PLACE, WEAR, YEAR, Schema
 from valuation.core.price.learners.base import Examples, Learner
-from valuation.core.price.neighbours import Neighbours
-from valuation.core.price.schema import PLACE, WEAR, YEAR, Schema
+from valuation.core.price.regression.additive import Additive
+from valuation.core.price.regression.boosting import Trees
+from valuation.core.price.regression.kriging import LEARNING_SALES, NEIGHBOURS, Kriging
+from valuation.core.price.regression.neighbours import Neighbours
 
 DISTRICT_SALES = 80
 BATCH = 20_000

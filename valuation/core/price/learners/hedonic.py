@@ -7,12 +7,12 @@ from typing import Self
 import numpy as np
 
 from parcelsight.errors import NotEnoughDataError
-from valuation.core.price.design import Curve
+from valuation.core.price.inputs.schema import PLACE, WEAR, YEAR
 from valuation.core.price.learners.base import Examples, Learner
-from valuation.core.price.neighbours import Neighbours
-from valuation.core.price.schema import PLACE, WEAR, YEAR
+from valuation.core.price.regression.design import Curve
+from valuation.core.price.regression.neighbours import Neighbours
 
-FEWEST_PER_DUMMY = 10
+MIN_PER_DUMMY = 10
 LAG_NEIGHBOURS = 10
 
 
@@ -29,8 +29,7 @@ class StraightTerms:
         for column in schema.category_columns:
             levels, counts = np.unique(matrix[:, column], return_counts=True)
             dummies += [
-                (column, float(level))
-                for level in levels[(counts >= FEWEST_PER_DUMMY) & (levels > 0)]
+                (column, float(level)) for level in levels[(counts >= MIN_PER_DUMMY) & (levels > 0)]
             ]
         return cls(
             [

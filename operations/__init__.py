@@ -1,0 +1,1 @@
+"""Running an installation: the server, backups and the demo with its generated town."""

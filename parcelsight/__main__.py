@@ -1,0 +1,3 @@
+from parcelsight.cli import main
+
+main()

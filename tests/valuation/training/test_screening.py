@@ -1,0 +1,108 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from parcels.core.text import squash
+from tests.samples import as_sales, sales_table
+from valuation.core.price.inputs.screening import screen_attributes
+
+SALES = sales_table()
+PRICE, AREA, NOISE = (
+    SALES["price"],
+    SALES["living_area"],
+    np.random.default_rng(1).lognormal(0, 0.12, len(SALES)),
+)
+
+
+def left_out(**columns):
+    sales = as_sales(SALES.assign(**columns))
+    labels = {f"attribute:{squash(name)}": name for name in columns}
+    return {
+        name.removeprefix("attribute:"): why
+        for name, why in screen_attributes(sales, sales, labels).items()
+    }
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "Price per sqft",
+        "PPSF",
+        "Prior Assessed Value",
+        "Annual Tax",
+        "Mortgage",
+        "Sale Type",
+        "OBJECTID",
+        "MISCVAL",
+        "SALETYPE",
+    ],
+)
+def test_names_that_give_the_price_away(name):
+    assert len(left_out(**{name: np.arange(len(SALES)) % 7})) == 1
+
+
+@pytest.mark.parametrize(
+    ("column", "reason"),
+    [
+        (PRICE * 0.35 * NOISE, "assessed value"),
+        (np.log(PRICE), "too closely"),
+        (1e9 / PRICE, "too closely"),
+        (PRICE / AREA, "per area"),
+        (1e4 * AREA / PRICE, "per area"),
+        (pd.qcut(PRICE, 4, labels=False), "too closely"),
+        (
+            pd.qcut(PRICE, 8)
+            .map(lambda band: f"{band.left // 1000:.0f}-{band.right // 1000:.0f}k")
+            .astype("str"),
+            "too closely",
+        ),
+        (np.random.default_rng(0).permutation(len(SALES)) + 500, "identifies"),
+        (SALES["date"].str[:4].astype(int) - 2000, "when the parcel sold"),
+        (SALES["date"], "a date"),
+    ],
+)
+def test_contents_that_give_the_price_away_under_any_name(column, reason):
+    assert reason in left_out(x17=column)["x17"]
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "upper_unit",
+        "avenue",
+        "near_costco",
+        "salem_schools",
+        "sales_floor_area",
+        "insulation_r_value",
+        "deeded acres",
+        "Floor Area Ratio",
+    ],
+)
+def test_names_that_only_look_like_it(name):
+    assert left_out(**{name: np.arange(len(SALES)) % 7}) == {}
+
+
+def test_a_yes_or_blank_column_and_a_districts_income_stay():
+    income = PRICE.groupby(SALES["lon"].round(2)).transform("median") / 5
+    assert left_out(waterfront=np.where(SALES.index % 9, None, "Y"), income=income) == {}
+
+
+def test_honest_attributes_stay():
+    quality = (np.log(PRICE / AREA) * 6 + 8 * NOISE).round()
+    assert (
+        left_out(
+            gross_area=(AREA * 1.3 * NOISE).round(),
+            quality=quality,
+            tax_district=PRICE.index % 4,
+            valley_view=PRICE.index % 2,
+        )
+        == {}
+    )
+
+
+def test_a_column_that_only_sold_parcels_have():
+    sales = as_sales(SALES.assign(x17=SALES.index % 3))
+    unsold = sales.assign(parcel=sales["parcel"] + 1000, **{"attribute:x17": np.nan})
+    assert screen_attributes(sales, pd.concat([sales, unsold]), {}) == {
+        "attribute:x17": "Few but sold parcels have it."
+    }

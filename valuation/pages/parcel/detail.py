@@ -1,0 +1,114 @@
+"""One parcel: its figures, the evidence for them, its history, and what an analyst can do."""
+
+from typing import Any
+
+from django import forms
+from django.db.models import Subquery
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
+
+from parcels.models import Condition, Parcel
+from parcels.pages.actions import LONGEST_REASON, act, cleaned
+from parcels.pages.guard import user_of
+from valuation.models import Override, Review, Run
+from valuation.pages.lookups import find_parcel, page_of_run
+from valuation.pages.parcel.evidence import shown_evidence
+from valuation.pages.parcel.history import history_of
+from valuation.pages.parcel.pictures import PhotoForm, pictures_of, receive_photo
+from valuation.pages.review.overrides import approval_note
+from valuation.pages.review.queue import OUTCOMES, ReviewForm, asked_concern, concerns_of, queue_of
+from valuation.services.explanations.evidence import gather_evidence
+from valuation.services.explanations.locator_map import locator_map
+from valuation.services.review.overrides import put_override, withdraw_overrides
+from valuation.services.review.queue import UNPRICED, amount_of, open_items, review_parcels
+from valuation.services.runs.reader import RunReader
+
+HIGHEST_PRICE = 10**13
+
+
+class OverrideForm(forms.Form):
+    condition = forms.ChoiceField(required=False, choices=[("", "Leave as is"), *Condition.choices])
+    price = forms.IntegerField(
+        required=False,
+        min_value=0,
+        max_value=HIGHEST_PRICE,
+        widget=forms.NumberInput({"placeholder": "Leave as is"}),
+    )
+    reason = forms.CharField(max_length=LONGEST_REASON, widget=forms.Textarea({"rows": 2}))
+
+    def clean(self) -> dict[str, Any]:
+        given = self.cleaned_data
+        if not self.errors and not given["condition"] and given["price"] is None:
+            raise forms.ValidationError("Give a condition, a price or both.")
+        return given
+
+
+@page_of_run()
+def parcel_page(request: HttpRequest, reader: RunReader, id: str) -> HttpResponse:
+    parcel, run = find_parcel(reader, id), reader.run
+    action = request.POST.get("action")
+    form = OverrideForm(request.POST if action == "override" else None)
+    if form.is_valid():
+        return act(request, lambda: _override(request, parcel, form.cleaned_data))
+    if action == "withdraw":
+        return act(request, lambda: _withdraw(request, parcel))
+    if action == "photo":
+        return act(request, lambda: receive_photo(request, parcel))
+    if action == "review" and run:
+        return act(request, lambda: _review(request, parcel, run), _next_url(request, parcel, run))
+
+    evidence = gather_evidence(reader, parcel)
+    places = [(parcel.longitude, parcel.latitude), *evidence.places]
+    context = {
+        "parcel": parcel,
+        "run": run,
+        "latest": reader.runs().order_by("-pk").first(),
+        "form": form,
+        "photo_form": PhotoForm(),
+        "locator_map": locator_map(places, among=parcel),
+        "pictures": pictures_of(parcel, run),
+        **shown_evidence(evidence),
+        **history_of(reader, parcel),
+    }
+    if run and evidence.estimate and reader.is_analyst:
+        risk = UNPRICED if evidence.estimate.price is None else "value_at_risk"
+        context |= {
+            "concerns": concerns_of(evidence.estimate),
+            "is_open": open_items(run, risk).filter(parcel=parcel).exists(),
+            "review": Review.objects.select_related("author").filter(parcel=parcel).first(),
+        }
+    return render(request, "valuation/parcel.html", context)
+
+
+def _override(request: HttpRequest, parcel: Parcel, given: dict[str, Any]) -> str:
+    put_override(override=Override(parcel=parcel, author=user_of(request), **given))
+    return f"The override is saved.{approval_note(parcel.jurisdiction, [parcel.pk])}"
+
+
+def _withdraw(request: HttpRequest, parcel: Parcel) -> str:
+    jurisdiction, chosen = parcel.jurisdiction, parcel.overrides.all()
+    withdraw_overrides(jurisdiction=jurisdiction, chosen=chosen, user=user_of(request))
+    return f"The override is withdrawn.{approval_note(jurisdiction, [parcel.pk])}"
+
+
+def _review(request: HttpRequest, parcel: Parcel, run: Run) -> str:
+    given = cleaned(ReviewForm(request.POST))
+    outcome, said = OUTCOMES[given["outcome"]]
+    review_parcels(
+        run=run, user=user_of(request), parcels=[parcel.pk], outcome=outcome, note=given["note"]
+    )
+    return f"{parcel.address or parcel}: {said}."
+
+
+def _next_url(request: HttpRequest, parcel: Parcel, run: Run) -> str:
+    """The item below this one, for an analyst who came from the queue."""
+    if "concern" not in request.GET or request.POST.get("outcome") == "reopen":
+        return ""
+    own = run.estimates.filter(parcel=parcel).values(own=amount_of(asked_concern(request).risk))
+    following = queue_of(request, run).filter(at_risk__lte=Subquery(own)).exclude(parcel=parcel)
+    following = following.order_by("-at_risk", "parcel").values_list("parcel__account", flat=True)
+    slug, query = run.jurisdiction.slug, request.GET.urlencode()
+    for account in following[:1]:
+        return f"{reverse('parcel_page', args=[slug, account])}?{query}"
+    return f"{reverse('review', args=[slug])}?{query}"

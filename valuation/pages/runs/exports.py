@@ -1,0 +1,53 @@
+"""Exports of a run, which are written in the background and then downloaded."""
+
+from typing import Any
+
+from django import forms
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from parcels.models import Role
+from parcels.pages.actions import act, cleaned
+from valuation.models import Job
+from valuation.pages.jobs import progress_of
+from valuation.pages.lookups import page_of_run
+from valuation.services.jobs.export import FORMATS, KEPT_FILES, export_file, export_job
+from valuation.services.jobs.runner import settled, start_job
+from valuation.services.runs.reader import RunReader
+
+
+class ExportForm(forms.Form):
+    format = forms.ChoiceField(choices=list(FORMATS.items()))
+
+
+@page_of_run(Role.ANALYST)
+@require_POST
+def start_export(request: HttpRequest, reader: RunReader) -> HttpResponse:
+    run = reader.required_run
+
+    def start() -> None:
+        start_job(job=export_job(run, request.user, cleaned(ExportForm(request.POST))["format"]))
+
+    return act(request, start, reverse("run_page", args=[reader.jurisdiction.slug, run.pk]))
+
+
+@page_of_run()
+def download_export(request: HttpRequest, reader: RunReader, job: int) -> FileResponse:
+    done = reader.jurisdiction.jobs.filter(state=Job.State.DONE)
+    # Opening its run says so if that is a draft.
+    exports = reader.at(get_object_or_404(done, pk=job).run_id).exports()
+    path = export_file(get_object_or_404(exports, pk=job))
+    if not path.is_file():
+        raise Http404
+    return FileResponse(path.open("rb"), as_attachment=True)
+
+
+def exports_of(reader: RunReader) -> dict[str, Any]:
+    jobs = [settled(job) for job in reader.exports().filter(run=reader.run)[:KEPT_FILES]]
+    return {
+        "formats": FORMATS,
+        "exports": [(job, export_file(job).is_file()) for job in jobs if job.summary],
+        **progress_of(jobs[0] if jobs else None),
+    }

@@ -1,0 +1,130 @@
+"""Ratio studies of a run."""
+
+from collections.abc import Callable
+from datetime import date
+
+import pandas as pd
+from django.db.models import Exists, OuterRef
+
+from imagery.models import Photo, Tile
+from parcels.models import Assessment, Jurisdiction, SaleListing
+from parcels.services.frames import load_valid_sales
+from parcels.services.trained import open_model
+from parcelsight.database.large_reads import read_large_frame
+from parcelsight.errors import NotEnoughDataError
+from valuation.core.buildings import is_unbuilt
+from valuation.core.frames import StudiedSales
+from valuation.core.price.inputs.window import WINDOW_YEARS
+from valuation.core.price.model import PriceModel
+from valuation.core.ratio_study.ranges import Ranges, RatioStudy
+from valuation.core.ratio_study.study import compare_changes, study
+from valuation.models import Run
+from valuation.services.runs.reader import RunReader
+
+GROUPINGS = ("class", "neighborhood", "pictures")
+
+
+def study_run(reader: RunReader, since: date | None = None) -> tuple[RatioStudy, StudiedSales]:
+    """Studies a run with the sales, rolls and overrides of today."""
+    figures = reader.parcels(details=False).filter(in_run=True)
+    prices = read_large_frame(figures, "id", "price").set_index("id")["price"]
+    summarise, sales = prepare_study(reader.required_run, prices, since)
+    return summarise(), sales
+
+
+def prepare_study(
+    run: Run, prices: pd.Series, since: date | None = None
+) -> tuple[Callable[[], RatioStudy], StudiedSales]:
+    """Loads the sales, and returns them with a function that studies them with no further query.
+
+    No estimate comes from a model that saw the parcel's sales.
+    """
+    if run.price_model is None:
+        raise NotEnoughDataError("The run has no prices to study.")
+    jurisdiction = run.jurisdiction
+    valued, trained_on = pd.Timestamp(run.valuation_date), run.price_model.settings["sales"]
+    start = pd.Timestamp(since or trained_on["first"] or valued - pd.DateOffset(years=WINDOW_YEARS))
+    parcels = _parcel_values(prices)
+    sales = load_valid_sales(jurisdiction, with_attributes=False)
+    in_window = (sales["date"] >= start) | (sales["date"].isna() & ("undated" not in trained_on))
+    # Sales beyond the index cannot be adjusted for time. They count only when asked for alone.
+    end = max(valued, pd.Timestamp(trained_on["last"] or valued))
+    in_window &= ~(sales["date"] > end) | (start > end)
+    sales = sales.loc[
+        in_window & ~is_unbuilt(sales),
+        ["parcel", "price", "date", "property_class", "neighborhood"],
+    ]
+    factors = open_model(run.price_model, PriceModel).index.factors(
+        sales["date"], sales["property_class"], valued
+    )
+    sales = (
+        sales.assign(sale_price=sales["price"] * factors)
+        .rename(columns={"property_class": "class"})
+        .join(parcels, on="parcel")
+        .join(_pictures_of_sold(jurisdiction), on="parcel")
+    )
+    priced = sales[sales["estimate"] > 0]
+    if priced.empty:
+        raise NotEnoughDataError(f"No parcel with a price has a valid sale since {start.date()}.")
+
+    facts = {
+        "jurisdiction": jurisdiction.slug,
+        "run": run.pk,
+        "valuation_date": run.valuation_date.isoformat(),
+        "sales_since": start.date().isoformat() if priced["date"].count() else None,
+        "time_adjusted": bool(start <= end and (factors != 1).any()),
+        "sales_without_a_price": len(sales) - len(priced),
+    }
+    sold = parcels.index.to_series().isin(sales["parcel"])
+    return lambda: facts | _figures(priced, parcels, sold, jurisdiction.ratio_ranges), priced
+
+
+def _figures(
+    priced: StudiedSales, parcels: pd.DataFrame, sold: pd.Series, ranges: Ranges
+) -> RatioStudy:
+    assessed = priced[priced["roll"] > 0]
+    return {
+        **study(priced, GROUPINGS, ranges),
+        "roll": study(assessed.assign(estimate=assessed["roll"]), GROUPINGS, ranges)
+        if len(assessed)
+        else None,
+        "sales_chasing": {
+            "run_against_roll": compare_changes(parcels["roll"], parcels["estimate"], sold),
+            "roll_against_previous_roll": compare_changes(
+                parcels["previous_roll"], parcels["roll"], sold
+            ),
+        },
+    }
+
+
+def _parcel_values(prices: pd.Series) -> pd.DataFrame:
+    """By parcel: its `estimate`, and its last two values on the roll."""
+    # The range spares a join.
+    keys = (int(prices.index.min()), int(prices.index.max()))
+    valued = Assessment.objects.filter(parcel__id__range=keys).exclude(total_value=None)
+    rolls = (
+        read_large_frame(valued, "parcel", "roll_year", "total_value")
+        .sort_values("roll_year", ascending=False, kind="stable")
+        .set_index("parcel")["total_value"]
+    )
+    earlier = rolls[is_earlier := rolls.index.duplicated()]
+    return pd.DataFrame(
+        {
+            "estimate": prices.astype("float64"),
+            "roll": rolls[~is_earlier],
+            "previous_roll": earlier[~earlier.index.duplicated()],
+        },
+        prices.index,
+    )
+
+
+def _pictures_of_sold(jurisdiction: Jurisdiction) -> pd.Series:
+    has = {
+        f"has_{model.__name__.lower()}": Exists(model.objects.filter(parcel=OuterRef("parcel")))
+        for model in (Photo, Tile)
+    }
+    listings = SaleListing.objects.filter(sale__jurisdiction=jurisdiction)
+    sold = read_large_frame(listings, "parcel", **has).drop_duplicates("parcel").set_index("parcel")
+    kinds = {0: "none", 1: "photo", 2: "aerial", 3: "photo and aerial"}
+    codes = sold["has_photo"].astype(int) + 2 * sold["has_tile"].astype(int)
+    return codes.map(kinds).rename("pictures")

@@ -1,0 +1,133 @@
+"""Records overrides and an admin's approval of them. An override is withdrawn, never erased."""
+
+from contextlib import AbstractContextManager
+from datetime import datetime
+
+from django.contrib.auth.models import User
+from django.db.models import Exists
+from django.db.models.functions import Coalesce
+from django.utils import timezone
+
+from parcels.models import AuditEntry, Jurisdiction, Role, Topic
+from parcels.services.access import permitted_jurisdictions
+from parcels.services.audit import Actor, entry, record
+from parcelsight.database.keys import key_list
+from parcelsight.database.locks import exclusive_transaction
+from valuation.models import Override, Run
+from valuation.models.override import OverrideQuerySet
+
+
+def releasing(jurisdiction: Jurisdiction) -> AbstractContextManager[None]:
+    """One transaction, during which nobody else publishes, freezes or overrides."""
+    return exclusive_transaction(f"release {jurisdiction.slug}")
+
+
+def put_override(*, override: Override) -> None:
+    """Replaces the parcel's override, carrying over what the new one leaves blank.
+
+    An admin's needs no approval, unless it carries a figure that still awaits one.
+    """
+    parcel, jurisdiction = override.parcel, override.parcel.jurisdiction
+    changes = [f"condition to {override.condition}"] if override.condition else []
+    changes += [] if override.price is None else [f"price to {override.price:,}"]
+    text = f"Set the {' and the '.join(changes)}. {override.reason}"
+    with releasing(jurisdiction):
+        current = parcel.overrides.current()
+        earlier = current.first()
+        carries_pending = earlier and _carry_over(earlier, override) and not earlier.approved
+        current.update(withdrawn=timezone.now())
+        override.full_clean()
+        override.save()
+        if _is_admin(override.author, jurisdiction) and not carries_pending:
+            _publish([parcel.pk])
+            override.refresh_from_db(fields=["approved"])
+        record(jurisdiction, override.author, Topic.OVERRIDE, text, parcel)
+        jurisdiction.revise(inputs=bool(override.condition))
+
+
+def withdraw_overrides(*, jurisdiction: Jurisdiction, chosen: OverrideQuerySet, user: User) -> int:
+    """Returns how many were still current. An admin's withdrawal needs no approval."""
+    with releasing(jurisdiction):
+        found = _audited(jurisdiction, chosen.current(), user, "Withdrew the override.")
+        _of_parcels(found).current().update(withdrawn=timezone.now())
+        if _is_admin(user, jurisdiction):
+            _publish(list(found))
+        if found:
+            jurisdiction.revise(inputs=any(found.values()))
+    return len(found)
+
+
+def awaiting_approval(jurisdiction: Jurisdiction, among: OverrideQuerySet) -> OverrideQuerySet:
+    """The pending changes, while there is a published run that they could still reach."""
+    open_run = Run.objects.filter(jurisdiction=jurisdiction, published=True, frozen=None)
+    return among.within(jurisdiction).pending().filter(Exists(open_run))
+
+
+def approve_overrides(
+    *, jurisdiction: Jurisdiction, chosen: OverrideQuerySet, actor: Actor, seen: datetime | None
+) -> int:
+    """Lets the chosen pending changes reach the published run, and returns how many there were.
+
+    Those made since the admin has `seen` the list go on waiting.
+    """
+    with releasing(jurisdiction):
+        pending = chosen.pending().alias(changed=Coalesce("withdrawn", "created"))
+        pending = pending.filter(changed__lte=seen) if seen else pending
+        if found := _audited(jurisdiction, pending, actor, "Approved the change of override."):
+            _publish(list(found))
+            jurisdiction.revise(inputs=False)
+    return len(found)
+
+
+def reject_overrides(*, jurisdiction: Jurisdiction, chosen: OverrideQuerySet, actor: Actor) -> int:
+    """Takes back the chosen pending changes, so that drafts show what is published again."""
+    with releasing(jurisdiction):
+        found = _audited(jurisdiction, chosen.pending(), actor, "Rejected the change of override.")
+        fields = ("parcel_id", "condition", "price", "reason", "author_id")
+        restored = [Override(**each) for each in _of_parcels(found).published().values(*fields)]
+        _of_parcels(found).current().update(withdrawn=timezone.now())
+        # As new rows, since a draft that was frozen meanwhile must go on without them.
+        Override.objects.bulk_create(restored)
+        _publish(list(found))
+        if found:
+            jurisdiction.revise(inputs=any([*found.values(), *(o.condition for o in restored)]))
+    return len(found)
+
+
+def _publish(parcels: list[int]) -> None:
+    """Makes these parcels' published overrides the same as their current ones."""
+    own, now = _of_parcels(parcels), timezone.now()
+    own.published().exclude(withdrawn=None).update(withdrawal_approved=now)
+    own.current().filter(approved=None).update(approved=now)
+
+
+def _of_parcels(parcels: list[int] | dict[int, str]) -> OverrideQuerySet:
+    return Override.objects.filter(parcel__in=key_list(parcels))
+
+
+def _audited(
+    jurisdiction: Jurisdiction, chosen: OverrideQuerySet, actor: Actor, text: str
+) -> dict[int, str]:
+    """Notes `text` for each of the jurisdiction's, and returns their conditions by parcel."""
+    found = list(chosen.within(jurisdiction).select_related("parcel").defer("parcel__geometry"))
+    AuditEntry.objects.bulk_create(
+        entry(jurisdiction, actor, Topic.OVERRIDE, text, each.parcel) for each in found
+    )
+    return {each.parcel_id: each.condition for each in found}
+
+
+def _is_admin(user: User, jurisdiction: Jurisdiction) -> bool:
+    return permitted_jurisdictions(user, Role.ADMIN).filter(pk=jurisdiction.pk).exists()
+
+
+def _carry_over(earlier: Override, override: Override) -> bool:
+    """Copies the figure that `override` leaves blank, with its author and reason, if any."""
+    for name in ("condition", "price"):
+        if getattr(override, name) in ("", None) and getattr(earlier, name) not in ("", None):
+            setattr(override, name, getattr(earlier, name))
+            override.reason += (
+                f" (The {name} is kept from {earlier.author}, {earlier.created:%Y-%m-%d}: "
+                f"{earlier.reason})"
+            )
+            return True
+    return False

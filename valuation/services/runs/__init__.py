@@ -1,0 +1,1 @@
+"""Reading a stored run. Everything that shows one goes through `reader.RunReader`."""
