@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from parcels.models.jurisdiction import usual_ratio_ranges
 from parcelsight.errors import InputError
 from tests.helpers import run
 from valuation.core.ratio_study.statistics import statistics
@@ -28,7 +29,7 @@ def test_the_worked_example(write):
     assert [summary[key] for key in ("n", "median_ratio", "cod", "prd", "prb")] == pytest.approx(
         [3, 1, 13.333, 1.09375, -0.23385], abs=1e-3
     )
-    assert (summary["left_out"], summary["out_of_range"]) == (1, ["prd", "prb"])
+    assert (summary["left_out"], summary["out_of_range"]) == (1, [])
 
 
 def test_the_reference_tables(real_data):
@@ -53,6 +54,38 @@ def test_the_groups_of_the_vei(count, groups):
 def test_the_vei_by_hand():
     prices = np.arange(1.0, 21) * 1000
     assert statistics(prices * np.repeat([1.05, 0.95], 10), prices)["vei"] == pytest.approx(-10)
+
+
+def test_the_veis_groups_are_cut_at_percentiles():
+    for count, groups in ((21, 2), (54, 4), (137, 4), (509, 10)):
+        values, prices = sales(count).to_numpy().T
+        ratios = pd.Series(values / prices)
+        medians = ratios.groupby(pd.qcut(prices + values / ratios.median(), groups)).median()
+        expected = 100 * (medians.iloc[-1] - medians.iloc[0]) / ratios.median()
+        assert statistics(values, prices)["vei"] == pytest.approx(expected)
+
+
+def test_values_copied_from_prices_are_not_trimmed_to_perfection():
+    table = sales(100)
+    table.loc[:59, "estimate"] = table["sale_price"]
+    trimmed = study(table, [], {})["trimmed"]
+    assert (trimmed["n"], trimmed["cod"] > 1) == (90, True)
+
+
+@pytest.mark.parametrize("count", [5, 20, 100])
+def test_intervals_cover_the_truth_and_a_fair_roll_rarely_fails(count):
+    truth = statistics(*sales(400_000).to_numpy().T)
+    studies = [study(sales(count, seed), [], usual_ratio_ranges()) for seed in range(300)]
+    for name in ("median_ratio", "cod", "prd", "prb", *["vei"] * (count >= 20)):
+        low, high = np.transpose([each["intervals"][name] for each in studies])
+        assert np.mean((low <= truth[name]) & (truth[name] <= high)) >= 0.9, name
+    assert np.mean([bool(each["out_of_range"]) for each in studies]) <= 0.1
+
+
+def test_a_regressive_roll_fails():
+    table = sales(200)
+    table["estimate"] = 1e5 * (table["estimate"] / 1e5) ** 0.6
+    assert set(study(table, [], usual_ratio_ranges())["out_of_range"]) >= {"cod", "prd", "prb"}
 
 
 def test_trimming_drops_only_what_lies_beyond_the_fences():

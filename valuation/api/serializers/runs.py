@@ -40,7 +40,9 @@ class StatisticsSerializer(fields.Serializer):
         child=fields.ListField(child=fields.FloatField(), allow_null=True),
         help_text="Each statistic's 95% interval.",
     )
-    out_of_range = fields.ListField(child=fields.CharField())
+    out_of_range = fields.ListField(
+        child=fields.CharField(), help_text="Those whose whole interval lies outside its range."
+    )
     reasons = fields.DictField(child=fields.CharField(), help_text="Why a statistic is null.")
 
 

@@ -9,11 +9,13 @@ Ranges = Mapping[str, Sequence[float]]
 RatioStudy = dict[str, Any]
 
 
-def out_of_range(figures: Mapping[str, Any], ranges: Ranges) -> list[str]:
+def out_of_range(figures: RatioStudy, ranges: Ranges) -> list[str]:
+    """The statistics whose whole confidence interval lies outside their range."""
+    intervals = figures["intervals"]
     return [
         name
         for name, (low, high) in ranges.items()
-        if figures.get(name) is not None and not low <= figures[name] <= high
+        if intervals.get(name) and (intervals[name][1] < low or intervals[name][0] > high)
     ]
 
 

@@ -6,37 +6,44 @@ import pandas as pd
 from parcelsight.summary import Summary
 
 MIN_FOR_VEI = 20
-FENCE = 3
+FENCE, MAX_TRIMMED = 3, 0.1
 
 
 def cod(ratios: np.ndarray) -> float:
     """Coefficient of dispersion: the mean distance from the median ratio, in percent of it."""
-    return float(_dispersion(ratios, np.median(ratios, keepdims=True)))
+    median = np.median(ratios)
+    return float(100 * np.abs(ratios - median).mean() / median)
 
 
 def statistics(values: np.ndarray, prices: np.ndarray) -> dict[str, float]:
     """NaN for what the sales are too few or too alike to give."""
-    figures = statistics_by_row(values[None], prices[None])
-    return {name: float(figure[0]) for name, figure in figures.items()}
-
-
-def statistics_by_row(values: np.ndarray, prices: np.ndarray) -> dict[str, np.ndarray]:
-    """The statistics of many samples at once."""
-    ratios, count = values / prices, values.shape[1]
-    median, blank = np.median(ratios, axis=1, keepdims=True), np.full(len(values), np.nan)
-    figures = {"median_ratio": median[:, 0]} | dict.fromkeys(["cod", "prd", "prb", "vei"], blank)
-    worth = (prices + values / median) / 2
+    ratios, count = values / prices, len(values)
+    median = float(np.median(ratios))
+    figures = {"median_ratio": median} | dict.fromkeys(["cod", "prd", "prb", "vei"], np.nan)
+    worth = value_proxy(values, prices, median)
     if count >= 2:
-        figures["cod"] = _dispersion(ratios, median)
-        figures["prd"] = ratios.mean(axis=1) / (values.sum(axis=1) / prices.sum(axis=1))
-    if count >= 3:
-        figures["prb"] = _slope(ratios, np.log2(worth)) / median[:, 0]
-    if groups := vei_groups(count):
-        size = count // groups
-        ordered = np.take_along_axis(ratios, np.argpartition(worth, [size, count - size - 1]), 1)
-        gap = np.median(ordered[:, -size:], axis=1) - np.median(ordered[:, :size], axis=1)
-        figures["vei"] = 100 * gap / median[:, 0]
+        figures["cod"] = cod(ratios)
+        figures["prd"] = float(ratios.mean() / (values.sum() / prices.sum()))
+    if count >= 3 and np.ptp(doublings := np.log2(worth)) > 1e-12:
+        centred = doublings - doublings.mean()
+        figures["prb"] = float(centred @ ratios / (centred @ centred) / median)
+    if vei_groups(count):
+        cheapest, dearest = map(np.median, outer_groups(ratios, worth))
+        figures["vei"] = float(100 * (dearest - cheapest) / median)
     return figures
+
+
+def value_proxy(values: np.ndarray, prices: np.ndarray, median: float) -> np.ndarray:
+    """Half price and half value, since either alone would bias a test of vertical equity."""
+    return (prices + values / median) / 2
+
+
+def outer_groups(ratios: np.ndarray, worth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The ratios of the VEI's bottom and top groups, which are cut at percentiles of `worth`."""
+    last, groups = len(ratios) - 1, vei_groups(len(ratios)) or 1
+    low, high = last // groups, last * (groups - 1) // groups
+    ordered = ratios[np.argpartition(worth, [low, high])]
+    return ordered[: low + 1], ordered[high + 1 :]
 
 
 def vei_groups(count: int) -> int | None:
@@ -46,9 +53,17 @@ def vei_groups(count: int) -> int | None:
 
 
 def within_fences(ratios: np.ndarray) -> np.ndarray:
-    """Whether each ratio lies within three interquartile ranges of the quartiles."""
+    """Whether each ratio lies within three interquartile ranges of the quartiles.
+
+    Only the furthest tenth can fall outside. Where many values were copied from prices, the
+    quartiles meet, and the fences alone would drop every sale that shows an error.
+    """
     low, high = np.percentile(ratios, [25, 75])
-    return (ratios >= low - FENCE * (high - low)) & (ratios <= high + FENCE * (high - low))
+    kept = (ratios >= low - FENCE * (high - low)) & (ratios <= high + FENCE * (high - low))
+    outside = np.flatnonzero(~kept)
+    furthest_first = np.argsort(-np.abs(np.log(ratios[outside] / np.median(ratios))), kind="stable")
+    kept[outside[furthest_first[max(int(MAX_TRIMMED * len(ratios)), 1) :]]] = True
+    return kept
 
 
 def accuracy(estimates: pd.Series, prices: pd.Series, covered: pd.Series | None = None) -> Summary:
@@ -65,14 +80,3 @@ def accuracy(estimates: pd.Series, prices: pd.Series, covered: pd.Series | None 
 
 def rounded(value: float, digits: int = 4) -> float | None:
     return round(float(value), digits) if np.isfinite(value) else None
-
-
-def _dispersion(ratios: np.ndarray, median: np.ndarray) -> np.ndarray:
-    return 100 * np.abs(ratios - median).mean(axis=-1) / median[..., 0]
-
-
-def _slope(ratios: np.ndarray, doublings: np.ndarray) -> np.ndarray:
-    """NaN for a row whose sales are all worth the same."""
-    centred = doublings - doublings.mean(axis=1, keepdims=True)
-    spread = np.where(np.ptp(centred, axis=1) > 1e-12, np.vecdot(centred, centred), np.nan)
-    return np.vecdot(centred, ratios) / spread

@@ -8,20 +8,16 @@ from scipy.stats import mannwhitneyu
 
 from parcelsight.summary import Summary
 from valuation.core.frames import StudiedSales
+from valuation.core.ratio_study.intervals import MIN_SALES, confidence_intervals
 from valuation.core.ratio_study.ranges import Ranges, RatioStudy, out_of_range
 from valuation.core.ratio_study.statistics import (
     MIN_FOR_VEI,
     rounded,
     statistics,
-    statistics_by_row,
     vei_groups,
     within_fences,
 )
 
-RESAMPLES = 200
-# Larger groups are resampled at this size, and the spread is scaled down by the root of the ratio.
-LARGEST_RESAMPLE = 2_000
-MIN_FOR_INTERVALS = 5
 MAX_GROUPS = 500
 VALUE_TIERS = 5
 MIN_FOR_CHASING = 30
@@ -41,7 +37,7 @@ def study(sales: StudiedSales, groupings: Sequence[str], ranges: Ranges) -> Rati
     worth = (sales["sale_price"] + sales["estimate"] / median) / 2
     tiers = np.ceil(worth.rank(method="first") * VALUE_TIERS / len(worth)).astype(int).astype("str")
     keys = {name: sales[name].fillna("(blank)") for name in groupings if sales[name].nunique() > 1}
-    if len(sales) >= VALUE_TIERS * MIN_FOR_INTERVALS:
+    if len(sales) >= VALUE_TIERS * MIN_SALES:
         keys["value_tier"] = tiers.replace(
             {"1": "1 (cheapest)", str(VALUE_TIERS): f"{VALUE_TIERS} (dearest)"}
         )
@@ -97,26 +93,13 @@ def _both_ways(sales: StudiedSales, ranges: Ranges) -> RatioStudy:
 def _figures(values: np.ndarray, prices: np.ndarray, ranges: Ranges) -> RatioStudy:
     figures, count = statistics(values, prices), len(values)
     known = {name: value for name, value in figures.items() if np.isfinite(value)}
+    found = confidence_intervals(values, prices, figures)
+    intervals = {name: list(map(rounded, found.get(name, ()))) or None for name in figures}
     return {
         "n": count,
         **{name: known.get(name) for name in figures},
         "vei_groups": vei_groups(count),
-        "intervals": _intervals(values, prices, figures),
-        "out_of_range": out_of_range(known, ranges),
+        "intervals": intervals,
+        "out_of_range": out_of_range({"intervals": intervals}, ranges),
         "reasons": {name: _WHY_NULL[name] for name in figures if name not in known},
     }
-
-
-def _intervals(values: np.ndarray, prices: np.ndarray, figures: dict[str, float]) -> Summary:
-    count, intervals = len(values), dict.fromkeys(figures)
-    if count < MIN_FOR_INTERVALS:
-        return intervals
-    size = min(count, LARGEST_RESAMPLE)
-    rows = np.random.default_rng(0).integers(count, size=(RESAMPLES, size))
-    for name, draws in statistics_by_row(values[rows], prices[rows]).items():
-        if len(known := draws[~np.isnan(draws)]):
-            ends = np.quantile(known, [0.025, 0.975])
-            if size < count:
-                ends = figures[name] + (ends - np.median(known)) * np.sqrt(size / count)
-            intervals[name] = [rounded(end) for end in ends]
-    return intervals

@@ -25,7 +25,7 @@ def readable_study(summary: Summary) -> Summary:
         for grouping in summary["by"]
     }
     facts = {name: value for name, value in summary.items() if name not in _DETAIL}
-    key = "95% bootstrap intervals are in brackets, and * marks a figure outside its range."
+    key = "95% intervals are in brackets, and * marks one that lies wholly outside its range."
     plain = {name: value for name, value in facts.items() if not isinstance(value, dict)}
     return {
         **plain,
