@@ -44,7 +44,7 @@ def measure() -> None:
         show("Lists and workers", [ends, _torch(server)])
     for job in county().jobs.filter(state=Job.State.RUNNING).exclude(kind=Job.Kind.FREEZE):
         with suppress(InputError):
-            stop_job(job=job, user="The benchmark")
+            stop_job(job=job, actor="The benchmark")
     _wait_for_jobs()
     print("\nNot timed:", "; ".join(f"`{name}`, as {why}" for name, why in UNTIMED.items()) + ".")
     check_all_routes_are_among(addresses)
