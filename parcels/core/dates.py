@@ -20,6 +20,11 @@ _MONTHS = {
     )
     for name in names.split()
 }  # fmt: skip
+# What may follow those starts. "Decade" and "Market" are no months.
+_MONTH_END = re.compile(
+    r"|t|[a-z]?(uar[iy]?|vier|rier|ro|r?ero)|ch|z|zo|s|il|ile|e|i|io|y|o|l?et|n|l|ust(us)?|sto"
+    r"|[a-z]{0,3}(emb|ob|ub)(er|re)"
+)
 _TIME = re.compile(
     r"(?:(?<=\d)t\d{4,6}|(?:(?<=\d)t|[ ,:]+|^)\d{1,2}:\d{2}(?::\d{2}(?:[.,]\d+)?)?)"
     r" ?(?:[ap]m)? ?(?:z|utc|gmt|[ecmp][sd]t|[+-]\d{2}:?(?:\d{2})?)?"
@@ -43,6 +48,9 @@ def parse_dates(column: pd.Series, order: str | None = None) -> tuple[pd.Series,
         typed = column.dt.tz_localize(None).dt.normalize().astype("datetime64[s]")
         return typed.where(typed.dt.year.between(EARLIEST_YEAR, LATEST_YEAR)), None
     codes, distinct = pd.factorize(as_code(column))
+    if len(distinct) and distinct.str.fullmatch(r"-?[0-9]{12,13}").mean() >= 0.5:
+        # Among milliseconds, the days around 1970 are short numbers.
+        distinct = distinct.str.replace(r"^(-?)([0-9]{1,11})$", _as_milliseconds, regex=True)
     readings = [_readings(text) for text in distinct]
     order = order or _shown_order(readings, list(distinct), str(column.name))
     if order == "days":
@@ -117,7 +125,9 @@ def _readings(text: str) -> dict[str, date]:
     bare = _NOISE.sub("", _TIME.sub(" ", text[:60].casefold())).strip()
     # Such a year may also stand before the month that it was joined to.
     bare = re.sub(_GROUPED_YEAR.replace("$", "(?=-|$)"), r"\1\2", bare)
-    if re.fullmatch(r"[0-9]+(\.[0-9]+)?", bare) and not re.fullmatch(r"\d\d?\.\d{4}", bare):
+    if re.fullmatch(r"-[0-9]{9,13}", bare):
+        candidates = _from_unix_time(bare)
+    elif re.fullmatch(r"[0-9]+(\.[0-9]+)?", bare) and not re.fullmatch(r"\d\d?\.\d{4}", bare):
         candidates = _from_digits(bare.partition(".")[0])
     else:
         candidates = _from_parts(re.findall(r"[0-9]+|[^\W\d_]+", bare))
@@ -147,9 +157,18 @@ def _from_digits(digits: str) -> dict[str, date | None]:
                 return {"": day}
             return _year_last(digits[:2], digits[2:4], digits[4:8])
         case 9 | 10 | 12 | 13:
-            seconds = int(digits) / (1000 if len(digits) > 10 else 1)
-            return {"": date(1970, 1, 1) + timedelta(seconds=seconds)}
+            return _from_unix_time(digits)
     return {}
+
+
+def _from_unix_time(number: str) -> dict[str, date | None]:
+    seconds = int(number) / (1000 if len(number.lstrip("-")) > 10 else 1)
+    day = date(1970, 1, 1) + timedelta(seconds=seconds)
+    return {"": day if day.year >= EARLIEST_YEAR else None}
+
+
+def _as_milliseconds(number: re.Match[str]) -> str:
+    return number[1] + number[2].zfill(12)
 
 
 def _from_parts(parts: list[str]) -> dict[str, date | None]:
@@ -157,7 +176,7 @@ def _from_parts(parts: list[str]) -> dict[str, date | None]:
     words = [part for part in parts if part not in numbers]
     if words:
         month = _MONTHS.get(words[0][:4]) or _MONTHS.get(words[0][:3])
-        if len(words) > 1 or month is None:
+        if len(words) > 1 or month is None or not _MONTH_END.fullmatch(words[0][3:]):
             return {}
         match numbers:
             case [year]:

@@ -3,7 +3,9 @@
 Shapes travel as WKB and are parsed in parts: as objects, a county's would take gigabytes.
 """
 
+import re
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any, NoReturn
 
@@ -14,6 +16,7 @@ from pyproj import CRS, Transformer
 from pyproj.exceptions import ProjError
 
 from parcels.core import limits
+from parcels.core.curves import CURVED, straighten
 from parcels.core.remarks import Remarks
 from parcels.core.repair import POLYGONAL, repair_shapes
 from parcelsight.errors import InputError
@@ -25,6 +28,9 @@ METRES_PER_DEGREE = 111_320
 SOUTHMOST, NORTHMOST = -56, 79
 STRAY_DEGREES = 3
 SHAPES_PER_PART = 10_000
+# Two coordinates in one cell, perhaps after an address.
+COORDINATE_PAIR = r"(-?\d{1,3}\.\d{2,})°?\s*[,; ]\s*(-?\d{1,3}\.\d{2,})°?\s*[)\]]?$"
+MIN_POINTS_TO_TELL = 10
 _UNREADABLE = "The geometry cannot be read."
 _PLACE = ["geometry", "longitude", "latitude"]
 
@@ -39,6 +45,8 @@ def parse_shapes(text: pd.Series, remarks: Remarks) -> tuple[pd.Series, str | No
     with np.errstate(all="ignore"):
         shapes = _parsed(shapely.from_wkt, _objects(bare.where(~binary)))
         shapes[binary] = _parsed(shapely.from_wkb, _objects(bare[binary]))
+        if (curved := bare.str.match(CURVED) & shapely.is_missing(shapes)).any():
+            shapes[curved] = _parsed(shapely.from_wkb, straighten(bare[curved]))
     remarks.warn(text[text.notna() & shapely.is_missing(shapes)], _UNREADABLE)
     srids = (srids | set(shapely.get_srid(shapes).tolist())) - {0, -1}
     if len(srids) > 1:
@@ -52,6 +60,24 @@ def points(x: pd.Series, y: pd.Series) -> pd.Series:
     known = (x * y).abs() > 0
     shapes = np.where(known, shapely.points(x, y), None)
     return pd.Series(shapely.to_wkb(shapes), x.index, dtype=object)
+
+
+def parse_pairs(text: pd.Series, is_longitude_first: bool, remarks: Remarks) -> pd.Series:
+    """Points from cells such as `(44.48, -73.19)`. Where either could be the latitude, it is the
+    first, unless `is_longitude_first`.
+    """
+    pairs = text.str.extract(f"(?<![\\d.-]){COORDINATE_PAIR}").astype("float64")
+    remarks.warn(text[text.notna() & pairs[0].isna()], _UNREADABLE)
+    may_be_latitude = [SOUTHMOST < middle < NORTHMOST for middle in pairs.median()]
+    y = int(is_longitude_first if all(may_be_latitude) else may_be_latitude[1])
+    return points(pairs[1 - y], pairs[y])
+
+
+def are_whole_degrees(x: pd.Series, y: pd.Series) -> bool:
+    """A whole degree is some 100 km, so such coordinates place no parcel."""
+    given = pd.concat([x, y], axis="columns")[(x * y).abs() > 0]
+    is_whole = (given % 1 == 0) & (given.abs() <= 180)
+    return len(given) >= MIN_POINTS_TO_TELL and bool(is_whole.all().any())
 
 
 def place(shapes: pd.Series, crs: str | None, remarks: Remarks) -> pd.DataFrame:
@@ -150,6 +176,10 @@ def _coordinate_system(crs: str | None) -> CRS:
     try:
         return CRS.from_user_input(crs or WGS84)
     except ProjError as error:
+        # ESRI's codes, such as 102718, often stand where EPSG's would.
+        if code := re.fullmatch(r"(?i)(?:EPSG:)?(\d{5,6})", crs or ""):
+            with suppress(ProjError):
+                return CRS.from_user_input(f"ESRI:{code[1]}")
         raise InputError(
             f"{crs!r} is not a coordinate system. Write it as --crs EPSG:2263."
         ) from error

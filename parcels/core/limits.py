@@ -47,6 +47,8 @@ OUTLINE_CROSSINGS = Limit(1_000, "self-crossings", "Check the order of its verti
 VERTEX_BYTES = 16
 VERTICES = Limit(500_000_000, "vertices", _IN_PARTS)
 
+TABLES = Limit(200, "tables", "Name one with --layer, or import them in parts.")
+FOLDER_FILES = Limit(100_000, "files", "Name the folder that holds the tables.")
 ZIP_MEMBERS = Limit(100_000, "files", _UNPACK)
 TABLE_EXPANSION = Limit(300, "times its size", "Import it unpacked, or as CSV.")
 # Pictures hardly compress.

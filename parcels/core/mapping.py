@@ -27,6 +27,10 @@ class Mapping:
     lists_sales: bool = False
     # The table's own column names, by which a later table is known to be laid out alike.
     header: list[str] = field(default_factory=list)
+    # For each area, the unit of its column and the unit that it is stored in, where known.
+    units: dict[str, list[str | None]] = field(default_factory=dict, compare=False)
+    # False in the mappings of release 0.3.0, which knew columns by their names alone.
+    by_evidence: bool = field(default=False, compare=False)
 
 
 def parse_column_options(options: Iterable[str]) -> Columns:
@@ -38,7 +42,7 @@ def parse_column_options(options: Iterable[str]) -> Columns:
             raise InputError(f"--column takes ROLE=NAME, as in --column id=PIN, not {option!r}.")
         if role not in ROLES:
             raise InputError(f"{role!r} is not a role. The roles are {', '.join(ROLES)}.")
-        if role in columns and role not in SALE_ROLES:
+        if role in columns and role not in (*SALE_ROLES, "sale_mark"):
             raise InputError(f"--column {role} is given twice.")
         columns[role] = [*columns.get(role, []), name] if name else []
     return columns
@@ -46,7 +50,7 @@ def parse_column_options(options: Iterable[str]) -> Columns:
 
 def alternatives(table: Table, expression: str) -> list[list[str]]:
     """`A+B|A` as [[A, B], [A]], in the table's own spelling."""
-    if table.find_column(expression) is not None:
+    if table.find_column(expression) is not None and not _joins_columns(table, expression):
         return [[table.require_column(expression)]]
     return [
         [table.require_column(name.strip()) for name in option.split("+")]
@@ -64,12 +68,12 @@ def used_columns(table: Table, columns: Columns) -> set[str]:
     }
 
 
-def evaluate_each(table: Table, expression: str) -> list[pd.Series]:
-    return [_joined(table, names) for names in alternatives(table, expression)]
+def evaluate_each(table: Table, expression: str, separator: str = "-") -> list[pd.Series]:
+    return [_joined(table, names, separator) for names in alternatives(table, expression)]
 
 
-def evaluate(table: Table, expression: str) -> pd.Series:
-    first, *others = evaluate_each(table, expression)
+def evaluate(table: Table, expression: str, separator: str = "-") -> pd.Series:
+    first, *others = evaluate_each(table, expression, separator)
     for other in others:
         first = as_text(first).fillna(as_text(other))
     return first.rename(expression)
@@ -97,11 +101,17 @@ def is_alike(table: Table, earlier: Mapping) -> bool:
     return shared >= 0.75 * max(len(earlier.header), len(table.cells.columns))
 
 
-def _joined(table: Table, names: list[str]) -> pd.Series:
+def _joins_columns(table: Table, expression: str) -> bool:
+    """`Map+Lot` means two columns, even beside one that is named `MapLot`."""
+    names = expression.split("+")
+    return expression not in table.cells and len(names) > 1 and all(map(table.find_column, names))
+
+
+def _joined(table: Table, names: list[str], separator: str) -> pd.Series:
     if len(names) == 1:
         return table.cells[names[0]]
     joined = as_code(table.cells[names[0]])
     for name in names[1:]:
         part = as_code(table.cells[name])
-        joined = (joined + "-" + part).fillna(joined).fillna(part)
+        joined = (joined + separator + part).fillna(joined).fillna(part)
     return joined

@@ -26,6 +26,8 @@ ROLES = (
     "parent_id",
     *TEXT_FACTS,
     *NUMBER_FACTS,
+    "depreciation",
+    "lot_unit",
     *SALE_ROLES,
 )
 

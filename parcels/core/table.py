@@ -18,6 +18,19 @@ from parcelsight.parallel import side_by_side
 _JSON_SHAPE_START = r'\{\s*"(?:type|coordinates|rings)"'
 
 
+class NoRowsError(InputError):
+    pass
+
+
+class SeveralTablesError(InputError):
+    def __init__(self, names: Sequence[str], source: str) -> None:
+        super().__init__(
+            f'{source} holds several tables: {listing(names, 30)}. Add --layer "{names[0]}" '
+            "or another of them."
+        )
+        self.names = names
+
+
 @dataclass(frozen=True)
 class ReadOptions:
     layer: str | None = None
@@ -40,6 +53,8 @@ class Table:
     is_text: bool = False
     # The plain number behind each text that a workbook's format made.
     numbers_shown: dict[str, str] = field(default_factory=dict)
+    # A workbook whose formats cannot be read shows no number with its leading zeros.
+    may_lack_zeros: bool = False
 
     def find_column(self, name: str) -> str | None:
         """The column that a name means, whatever its case and punctuation."""
@@ -91,10 +106,7 @@ def choose_layer(layers: Sequence[str], wanted: str | None, source: str) -> str:
     if not layers:
         raise InputError(f"{source} holds no table.")
     if wanted is None:
-        raise InputError(
-            f'{source} holds several tables: {listing(layers, 30)}. Add --layer "{layers[0]}" '
-            "or another of them."
-        )
+        raise SeveralTablesError(layers, source)
     for layer in layers:
         if layer.casefold() == wanted.casefold():
             return layer

@@ -31,7 +31,8 @@ BLANKS = (
     "#NULL!",
 )
 # How WKT and hex WKB begin.
-SHAPE_START = r"(?i)(?:SRID=\d+;)?(?:MULTI)?(?:POINT|POLYGON)\b|(?:\\x|0x)?0[01][0-9a-f]{40}"
+SHAPE_START = r"(?i)(?:SRID=\d+;)?(?:MULTI|CURVE)?(?:POINT|POLYGON|SURFACE)\b"
+SHAPE_START += r"|(?:\\x|0x)?0[01][0-9a-f]{40}"
 LEADING_ZEROS = r"(^|[-_ /])0+(\d)"
 # Shorter ids, such as 1-23 and 123, may well be different parcels.
 SHORTEST_RESPELLED_ID = 7
@@ -70,10 +71,10 @@ def as_code(column: pd.Series) -> pd.Series:
     """As text, without the ".0" or the commas that a number format puts in a whole column."""
     text = as_text(column)
     if (
-        text.dropna().str.fullmatch(r"(\d+|\d{1,3}(,\d{3})+)\.0").all()
+        text.dropna().str.fullmatch(r"(\d+|\d{1,3}(,\d{3})+)\.0+").all()
         or text.dropna().str.fullmatch(r"\d{1,3}(,\d{3})*").all()
     ):
-        return text.str.removesuffix(".0").str.replace(",", "", regex=False)
+        return text.str.replace(r"\.0+$|,", "", regex=True)
     return text
 
 

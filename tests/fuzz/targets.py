@@ -22,7 +22,7 @@ from parcels.core import dates, scale
 from parcels.core.mapping import Mapping, evaluate, parse_column_options
 from parcels.core.numbers import DecimalMark, looks_numeric, parse_numbers
 from parcels.core.personal import personal_columns
-from parcels.core.recognition import recognise_columns
+from parcels.core.recognition.columns import recognise_columns
 from parcels.core.records import read_records
 from parcels.core.roles import CONDITIONS, ROLES
 from parcels.core.sources import FILE_READERS, source_name
@@ -96,7 +96,7 @@ def check_headers(text):
     assert len(set(names)) == len(names)
     assert table.cells.index.is_unique
     assert not table.cells.index.isin(table.malformed).any()
-    columns = recognise_columns(table, stated, stated, personal_columns(names))
+    columns = recognise_columns(table, stated, stated, personal_columns(names)).columns
     for role, expressions in columns.items():
         assert role in ROLES
         for expression in expressions:

@@ -97,3 +97,9 @@ def test_any_column_reads_back(days, spelling):
 @given(st.text(st.sampled_from("0123456789/.-: Tmay٣²"), max_size=30))
 def test_any_text_is_a_date_or_none(text):
     assert isinstance(parsed(text, order="mdy")[0], date | None)
+
+
+def test_milliseconds_around_and_before_1970():
+    column = pd.Series([1413158400000, 1513158400000, -152391600000, 44600400000, 864000000])
+    days = parse_dates(column)[0].dt.strftime("%Y-%m-%d").tolist()
+    assert days[2:] == ["1965-03-04", "1971-06-01", "1970-01-11"]

@@ -101,3 +101,18 @@ def test_any_text_survives_any_separator(texts, separator):
 def test_a_byte_order_mark_before_text_that_is_not_utf8(write):
     table = read(write(b"\xef\xbb\xbf" + CLEAN.encode("cp1252")))
     assert (table.cells.columns[0], table.cells.to_numpy().tolist()) == ("id", ROWS)
+
+
+@pytest.mark.parametrize("separator", ",\t|")
+@pytest.mark.parametrize("later", ['LOT 4 LESS 8"', '6" OF LOT 4', "LOT 4"])
+def test_stray_quotation_marks_swallow_no_row(separator, later):
+    legal = ["LOT 1", '"OAK ACRES', "LOT 3", later, "LOT 5"]
+    text = "id,legal,area\n" + "".join(f"{n},{each},900\n" for n, each in enumerate(legal))
+    cells = parse_delimited(text.replace(",", separator).encode(), "a.txt").cells
+    assert cells["legal"].to_dict() == dict(enumerate(legal, start=2))
+
+
+@pytest.mark.parametrize("name", ["Decade_{}", "Market {}", "Jan {}", "{}-01-31"])
+def test_years_in_the_header(name):
+    header = ",".join(name.format(year) for year in range(1990, 2000))
+    assert len(parse_delimited(f"id,{header}\n1{',0' * 10}\n".encode(), "a.csv").cells) == 1

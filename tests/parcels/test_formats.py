@@ -173,7 +173,7 @@ def test_arcs_become_edges(write, tmp_path):
     arcs = "CURVEPOLYGON(CIRCULARSTRING(-93 42,-92.999 42.001,-92.998 42,-92.999 41.999,-93 42))"
     text = write(f'id,WKT\n1,"{arcs}"\n2,POINT(-93 42)\n')
     summary = run("import_data", text, "--dry-run", "--column", "geometry=WKT")
-    assert (summary["added"], summary["stored"]["located"]) == (2, 1)
+    assert (summary["added"], summary["stored"]["located"]) == (2, 2)
     _, table = pyogrio.read_arrow(text, columns=["id"])
     pyogrio.write_arrow(
         table,

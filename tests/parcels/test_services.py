@@ -8,7 +8,8 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 
 from parcels.core import limits
-from parcels.core.sources import source_name, web
+from parcels.core.sources import read_source, source_name, web
+from parcels.core.table import ReadOptions
 from parcels.models import Import, Parcel, Sale
 from parcelsight.errors import InputError
 from tests.helpers import run
@@ -288,3 +289,65 @@ def test_a_dataset_without_end_is_refused(serve, monkeypatch, limit):
     address = serve(lambda path, query: [{"pin": query["$offset"]}])
     with pytest.raises(InputError, match=f"limit of {limit}"):
         run("import_data", f"{address}/resource/abcd-1234.json")
+
+
+def cells_at(address):
+    return read_source(address, ReadOptions()).cells
+
+
+@pytest.mark.parametrize(
+    ("zone", "hours", "day"),
+    [
+        ("AUS Eastern Standard Time", -11, 13),
+        ("Eastern Standard Time", 26, 13),
+        ("Eastern Standard Time", 0, 13),
+    ],
+    ids=["midnight in Sydney", "evening in New York", "midnight sent unshifted"],
+)
+def test_arcgis_dates_fall_on_the_day_of_their_own_zone(serve, zone, hours, day):
+    working = arcgis()
+
+    def respond(path, query):
+        answer = working(path, query) | {"dateFieldsTimeReference": {"timeZone": zone}}
+        for each in answer.get("features", []):
+            each["attributes"]["SALE_DATE"] = 1413158400000 + hours * 3_600_000
+        return answer
+
+    assert set(cells_at(f"{serve(respond)}{LAYER}/3")["SALE_DATE"].dt.day) == {day}
+
+
+def test_socrata_is_asked_again_while_it_prepares(serve):
+    answers = iter([(202, {})])
+    address = serve(lambda path, query: next(answers, None) or socrata(path, query))
+    assert len(cells_at(f"{address}/resource/abcd-1234.json")) == COUNT
+
+
+@pytest.mark.parametrize("path", ["/resource/abcd-1234.json", "/d/abcd-1234"])
+def test_a_users_own_socrata_filter_and_limit_hold(serve, path):
+    filters = set()
+    address = serve(lambda path, query: filters.add(query["$where"]) or socrata(path, query))
+    pins = cells_at(f"{address}{path}?$where=year>2020&$limit=12&$offset=3")["pin"]
+    assert (pins.astype(int).tolist(), filters) == (list(range(3, 15)), {"year>2020"})
+
+
+def test_a_whole_socrata_query_is_paged_within_itself(serve):
+    asked = []
+    address = serve(lambda path, query: asked.append(query) or [{"pin": str(len(asked))}])
+    cells_at(f"{address}/resource/abcd-1234.json?$query=SELECT pin ORDER BY pin LIMIT 2")
+    assert [query["$query"] for query in asked] == [
+        "SELECT pin ORDER BY pin, :id LIMIT 2 OFFSET 0",
+        "SELECT pin ORDER BY pin, :id LIMIT 1 OFFSET 1",
+    ]
+
+
+def test_requests_go_through_the_proxy_of_the_environment(serve, monkeypatch):
+    through = []
+    proxy = serve(lambda path, query: through.append(path) or socrata(path, query))
+    address = f"{serve(socrata)}/resource/abcd-1234.json"
+    monkeypatch.setattr(web, "_THIS_MACHINE", ())
+    monkeypatch.setenv("http_proxy", proxy)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    assert (len(cells_at(address)), through) == (COUNT, [])
+    monkeypatch.setenv("no_proxy", "elsewhere.test")
+    assert len(cells_at(address)) == COUNT
+    assert through

@@ -14,7 +14,7 @@ from parcels.core.sources.gis import read_gis
 from parcels.core.sources.parquet import read_parquet
 from parcels.core.sources.postgis import read_postgis
 from parcels.core.sources.socrata import read_socrata
-from parcels.core.table import ReadOptions, Table
+from parcels.core.table import NoRowsError, ReadOptions, Table
 from parcelsight.errors import InputError
 
 FILE_READERS: dict[str, Callable[[Path, ReadOptions], Table]] = {
@@ -35,7 +35,7 @@ _LOGIN = re.compile(r"^(?:[^:/@]*:(?!\d+/)[^@]*@)?(?:[^/?#]*@)?")
 def read_source(source: str, options: ReadOptions) -> Table:
     table = _read_address(source, options) if "://" in source else _read_file(Path(source), options)
     if table.cells.index.empty and not table.malformed:
-        raise InputError(f"{source_name(source)} has no rows.")
+        raise NoRowsError(f"{source_name(source)} has no rows.")
     return table
 
 

@@ -3,9 +3,11 @@
 import json
 import re
 from collections.abc import Iterator
+from datetime import UTC, tzinfo
 from itertools import count
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import numpy as np
 import pandas as pd
@@ -23,6 +25,22 @@ LARGEST_PAGE = 2000
 # Ids travel in the address, whose length servers limit.
 IDS_PER_REQUEST = 200
 _NUMBER_TYPES = re.compile(r"esriFieldType(OID|(Small)?Integer|Single|Double)")
+_WINDOWS_ZONES = {
+    **{"Eastern": "America/New_York", "Central": "America/Chicago", "Mountain": "America/Denver"},
+    **{"Pacific": "America/Los_Angeles", "US Mountain": "America/Phoenix"},
+    **{"US Eastern": "America/Indianapolis", "Alaskan": "America/Anchorage"},
+    **{"Hawaiian": "Pacific/Honolulu", "Atlantic": "America/Halifax", "GMT": "Europe/London"},
+    **{"Newfoundland": "America/St_Johns", "Canada Central": "America/Regina"},
+    **dict.fromkeys(
+        ("W. Europe", "Romance", "Central Europe", "Central European"), "Europe/Berlin"
+    ),
+    **dict.fromkeys(("E. Europe", "FLE", "GTB"), "Europe/Helsinki"),
+    **{"AUS Eastern": "Australia/Sydney", "E. Australia": "Australia/Brisbane"},
+    **{"Cen. Australia": "Australia/Adelaide", "AUS Central": "Australia/Darwin"},
+    **{"W. Australia": "Australia/Perth", "Tasmania": "Australia/Hobart"},
+    **{"New Zealand": "Pacific/Auckland", "South Africa": "Africa/Johannesburg"},
+    **{"India": "Asia/Kolkata", "Singapore": "Asia/Singapore", "Tokyo": "Asia/Tokyo"},
+}
 Json = dict[str, Any]
 
 
@@ -34,7 +52,7 @@ def read_arcgis(address: str, options: ReadOptions) -> Table:
         with stage("Downloading", layer.expected or None) as advance:
             for page in filter(None, layer.pages()):
                 limits.check_table(len(layer.seen), len(page[0]["attributes"]), "The layer")
-                frames.append(_cells(page, layer.types))
+                frames.append(_cells(page, layer.types, layer.zone))
                 shapes.append(_shapes(page, layer.about.get("geometryType")))
                 vertices += sum(map(len, filter(None, shapes[-1]))) // limits.VERTEX_BYTES
                 limits.VERTICES.check(vertices, "The layer")
@@ -64,6 +82,7 @@ class _Layer:
             url = f"{url}/{ids[choose_layer(list(ids), wanted, 'The service')]}"
         self.about = self.download.fetch(url, access)
         self.types = {field["name"]: field["type"] for field in self.about.get("fields") or []}
+        self.zone = _time_zone(self.about.get("dateFieldsTimeReference") or {})
         id_fields = (name for name, kind in self.types.items() if kind == "esriFieldTypeOID")
         self.key = self.about.get("objectIdField") or next(id_fields, None)
         if self.key is None:
@@ -115,14 +134,32 @@ class _Layer:
         return self.download.fetch(self.url, self.selection | parameters)
 
 
-def _cells(features: list[Json], types: dict[str, str]) -> pd.DataFrame:
+def _time_zone(reference: Json) -> tzinfo:
+    """The zone that the layer's dates were stored in, which it names as Windows or IANA does."""
+    name = reference.get("timeZoneIANA") or reference.get("timeZone") or "UTC"
+    try:
+        return ZoneInfo(_WINDOWS_ZONES.get(name.removesuffix(" Standard Time"), name))
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        return UTC
+
+
+def _local_days(epochs: pd.Series, zone: tzinfo) -> pd.Series:
+    """Dates come as UTC. Some servers send the stored midnight unshifted, and that day stands."""
+    times = pd.to_datetime(epochs.astype("float64"), unit="ms", errors="coerce")
+    local = times.dt.tz_localize(UTC).dt.tz_convert(zone).dt.tz_localize(None)
+    # A zone that ignores summer time, or is unknown here, leaves a midnight an hour early.
+    local = local.mask(local.dt.strftime("%H:%M:%S") == "23:00:00", local + pd.Timedelta(hours=1))
+    return local.mask(times == times.dt.normalize(), times)
+
+
+def _cells(features: list[Json], types: dict[str, str], zone: tzinfo) -> pd.DataFrame:
     """Typed by the layer's fields, so that all pages agree."""
     cells = pd.DataFrame([feature["attributes"] for feature in features], dtype=object)
 
     def typed(column: pd.Series) -> pd.Series:
         kind = types.get(str(column.name), "")
         if kind == "esriFieldTypeDate":
-            return pd.to_datetime(column.astype("float64"), unit="ms", errors="coerce")
+            return _local_days(column, zone)
         return column.astype("float64" if _NUMBER_TYPES.fullmatch(kind) else "str")
 
     return cells.apply(typed)

@@ -14,7 +14,7 @@ from parcels.core.zips import is_hidden, list_members, member_name, open_member,
 from parcelsight.errors import InputError
 
 LONGEST_NAME_BYTES = 255
-_LOOSE_SUFFIXES = (".txt", ".json", ".dat")
+LOOSE_SUFFIXES = (".txt", ".json", ".dat")
 
 
 @contextmanager
@@ -22,9 +22,8 @@ def unpacked(
     path: Path, options: ReadOptions, suffixes: Collection[str]
 ) -> Iterator[tuple[Path, ReadOptions]]:
     """The one dataset meant, and the options left for it. `--layer` is MEMBER or MEMBER:LAYER."""
-    members = {PurePosixPath(member_name(m)): m for m in list_members(path, path.name)}
-    members = {name: member for name, member in members.items() if not is_hidden(name)}
-    datasets = _datasets(members, suffixes)
+    members = _members(path)
+    datasets = datasets_among(members, suffixes)
     if not datasets and any(name.suffix.lower() == ".zip" for name in members):
         raise InputError(f"{path.name} holds another zip, which is not opened. Unpack it first.")
     dataset, options = _choose(datasets, options, path.name)
@@ -41,7 +40,28 @@ def unpacked(
         yield Path(folder, dataset.name), replace(options, packed_bytes=packed)
 
 
-def _datasets(names: Collection[PurePosixPath], suffixes: Collection[str]) -> list[PurePosixPath]:
+def datasets_in_zip(path: Path, suffixes: Collection[str]) -> list[PurePosixPath]:
+    """Once it is known that all of them together may be unpacked."""
+    members = _members(path)
+    datasets = datasets_among(members, suffixes)
+    limits.TABLES.check(len(datasets), path.name)
+    size = sum(
+        member.file_size
+        for name, member in members.items()
+        if any(_is_part(name, dataset) for dataset in datasets)
+    )
+    limits.check_unpacked_table(size, path.stat().st_size, path.name)
+    return datasets
+
+
+def _members(path: Path) -> dict[PurePosixPath, zipfile.ZipInfo]:
+    members = {PurePosixPath(member_name(m)): m for m in list_members(path, path.name)}
+    return {name: member for name, member in members.items() if not is_hidden(name)}
+
+
+def datasets_among(
+    names: Collection[PurePosixPath], suffixes: Collection[str]
+) -> list[PurePosixPath]:
     files = (name for name in names if not _is_geodatabase(name) and name.name != "..")
     found = {name.parent if _is_geodatabase(name.parent) else name for name in files}
     shapefiles = {name.parent / name.stem for name in found if name.suffix.lower() == ".shp"}
@@ -65,7 +85,7 @@ def _choose(
     if len(named) == 1:
         return named[0], replace(options, layer=layer or None)
     # A readme or a metadata file is no rival to the data.
-    rivals = [found for found in datasets if found.suffix.lower() not in _LOOSE_SUFFIXES]
+    rivals = [found for found in datasets if found.suffix.lower() not in LOOSE_SUFFIXES]
     names = list(map(str, rivals or datasets))
     wanted = None if len(names) == 1 else options.layer
     return PurePosixPath(choose_layer(names, wanted, source)), options

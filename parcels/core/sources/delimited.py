@@ -71,7 +71,9 @@ def _read_rows(text: io.TextIOWrapper, name: str) -> RowFitter:
     fitter = RowFitter(first_rows[position], separator)
     text.seek(0)
     lines = chain([text.readline().removeprefix("\ufeff")], text)
-    rows = islice(_numbered_rows(lines, separator, name, position), position + 1, None)
+    rows = islice(
+        _numbered_rows(lines, separator, name, position, fitter.width), position + 1, None
+    )
     while batch := dict(islice(rows, BATCH_ROWS)):
         limits.check_table(max(batch) - position - 1, fitter.width, name)
         fitter.add(batch)
@@ -95,7 +97,7 @@ def _fit(rows: list[list[str]]) -> float:
 
 
 def _numbered_rows(
-    lines: Iterable[str], separator: str, name: str, header_at: int
+    lines: Iterable[str], separator: str, name: str, header_at: int, width: int
 ) -> Iterator[tuple[int, list[str]]]:
     record: list[str] = []
 
@@ -107,17 +109,41 @@ def _numbered_rows(
     reader = csv.reader(remembered_lines(), delimiter=separator, skipinitialspace=True, strict=True)
     number = 0
     while True:
-        number += 1
         record.clear()
         try:
-            yield number, next(reader)
+            row = next(reader)
         except StopIteration:
             return
-        except csv.Error as error:
+        except csv.Error:
+            row = None
+        if len(record) > 1 and (swallowed := _swallowed_rows(record, separator, width)):
+            yield from enumerate(swallowed, start=number + 1)
+            number += len(swallowed)
+            continue
+        number += 1
+        if row is None:
             # Text after a closing quote is harmless on one line. An open quote swallows rows.
             if number > header_at + 1 and (len(record) > 1 or record[0].count('"') % 2):
                 raise InputError(
                     f"{name} is cut off or damaged: a quotation mark in row {number} is never "
                     "closed. Export or copy it again."
-                ) from error
-            yield number, next(csv.reader(record, delimiter=separator, skipinitialspace=True))
+                )
+            row = next(csv.reader(record, delimiter=separator, skipinitialspace=True))
+        yield number, row
+
+
+def _swallowed_rows(lines: list[str], separator: str, width: int) -> list[list[str]]:
+    """The lines between two stray quotation marks as rows, if each is one without its quotes.
+
+    The lines of a real cell seldom have as many separators as the header, nor begin alike.
+    """
+    rows = [
+        line.rstrip("\r\n").split(separator)
+        if line.count('"') % 2
+        else next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+        for line in lines
+    ]
+    whole = [row for row in rows if len(row) >= width > 1 and row[0].strip()]
+    starts = {row[0].lstrip('" ')[:1].isdigit() for row in whole}
+    is_each_a_row = len(whole) == sum(map(bool, map(str.strip, lines))) and len(starts) == 1
+    return rows if len(whole) > 1 and (is_each_a_row or len(whole) > max(len(rows) / 2, 3)) else []

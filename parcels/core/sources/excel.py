@@ -35,7 +35,11 @@ def read_excel(path: Path, options: ReadOptions) -> Table:
     numbers = range(position + 2, len(rows) + 1)
     cells = pd.DataFrame(rows[position + 1 :], numbers, range(len(header)), dtype=object)
     typed = pd.DataFrame({place: _typed(column) for place, column in cells.items()})
-    return make_table(typed.set_axis(header, axis="columns"), numbers_shown=numbers_shown)
+    return make_table(
+        typed.set_axis(header, axis="columns"),
+        numbers_shown=numbers_shown or {},
+        may_lack_zeros=numbers_shown is None,
+    )
 
 
 def _check_parts(path: Path, packed_bytes: int) -> None:

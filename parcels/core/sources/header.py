@@ -34,8 +34,16 @@ def require_header(rows: Sequence[Row], source: str) -> int:
     header = rows[position]
     limits.COLUMNS.check(len(header), source)
     years = sum(bool(re.fullmatch(r"(19|20)\d\d", cell)) for cell in header)
-    if not label_count(header) or 2 * (label_count(header) + years * (years > 1)) < sum(
-        bool(cell.strip()) for cell in header
-    ):
+    # Months may head columns too, but then no dates stand under them.
+    below = [*rows[position + 1 : position + 2], []][0]
+    months = sum(
+        _is_written_date(a) and not _is_written_date(b) for a, b in zip(header, below, strict=False)
+    )
+    labels = label_count(header) + years * (years > 1) + months * (months > 2)
+    if not label_count(header) or 2 * labels < sum(bool(cell.strip()) for cell in header):
         raise InputError(f"{source} has no header row. Add a first row that names the columns.")
     return position
+
+
+def _is_written_date(cell: str) -> bool:
+    return not re.fullmatch(r"[\d.]*", cell) and looks_like_date(cell)

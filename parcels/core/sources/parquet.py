@@ -22,8 +22,10 @@ def read_parquet(path: Path, options: ReadOptions) -> Table:
         names = _plain_columns(file.schema_arrow)
         _check_size(path, file.metadata, names, options.packed_bytes or path.stat().st_size)
         geo = json.loads((file.schema_arrow.metadata or {}).get(b"geo", "null"))
+        geo = geo or _native_geometry(file)
         if geo is None:
             return make_table(arrow_cells(file.read(names)))
+        geo["primary_column"] = _outline_column(file, geo)
         columns = file.read(list(dict.fromkeys([*names, geo["primary_column"]])))
         vertices = columns[geo["primary_column"]].nbytes // limits.VERTEX_BYTES
         limits.VERTICES.check(vertices, path.name)
@@ -34,13 +36,38 @@ def read_parquet(path: Path, options: ReadOptions) -> Table:
     return make_table(cells, shapes, crs)
 
 
+def _native_geometry(file: pyarrow.parquet.ParquetFile) -> dict[str, Any] | None:
+    """GeoParquet 2.0 may have no `geo` key, as Parquet's own geometry types carry the system."""
+    metadata, columns = file.schema_arrow.metadata or {}, {}
+    for column in file.schema:
+        kind = json.loads(column.logical_type.to_json())
+        if kind.get("Type") in ("Geometry", "Geography"):
+            crs = kind.get("crs") or "OGC:CRS84"
+            if isinstance(crs, str) and crs.startswith("projjson:"):
+                crs = metadata[crs.removeprefix("projjson:").encode()].decode()
+            elif isinstance(crs, str) and crs.startswith("srid:"):
+                crs = None if crs == "srid:0" else crs.replace("srid", "EPSG")
+            columns[column.path] = {"encoding": "WKB", "crs": crs}
+    return {"primary_column": next(iter(columns)), "columns": columns} if columns else None
+
+
+def _outline_column(file: pyarrow.parquet.ParquetFile, geo: dict[str, Any]) -> str:
+    """Of several geometry columns the one of outlines, which take more room than points."""
+    names = [geo["primary_column"], *geo["columns"]]
+    if len(geo["columns"]) == 1 or not file.metadata.num_rows:
+        return names[0]
+    first = next(file.iter_batches(columns=list(geo["columns"]), batch_size=1000))
+    largest = max(names, key=lambda name: first[name].nbytes)
+    return largest if first[largest].nbytes > 2 * first[names[0]].nbytes else names[0]
+
+
 def _shapes(columns: pa.Table, geo: dict[str, Any]) -> tuple[np.ndarray, str | None]:
     name = geo["primary_column"]
     # The format's default holds only where the key is absent. Null means unknown.
     crs = geo["columns"][name].get("crs", "OGC:CRS84")
     crs = json.dumps(crs) if isinstance(crs, dict) else crs
     if (encoding := geo["columns"][name]["encoding"]) == "WKB":
-        return columns[name].to_numpy(), crs
+        return columns[name].cast(pa.large_binary()).to_numpy(), crs
     import geopandas
 
     field = columns.field(name).with_metadata({"ARROW:extension:name": f"geoarrow.{encoding}"})

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,9 @@ import shapely
 from parcels.core import limits
 from parcels.core.table import ReadOptions, Table, choose_layer, make_table
 from parcelsight.errors import InputError
+
+if TYPE_CHECKING:
+    from sqlalchemy import Connection
 
 BATCH_ROWS = 20_000
 _POSTGIS_OWN = {"spatial_ref_sys", "geometry_columns", "geography_columns"}
@@ -42,7 +46,16 @@ def read_postgis(address: str, options: ReadOptions) -> Table:
             spatial = [c for c in source.columns if isinstance(c.type, Geometry | Geography)]
             plain = [c for c in source.columns if not isinstance(c.type, Geometry | Geography)]
             selected: list[sql.ColumnElement] = [sql.cast(column, sql.Text) for column in plain]
-            for column in spatial[:1]:
+            # Of several geometry columns, outlines say more than points.
+            dimensions = {
+                column: connection.scalar(
+                    sql.select(sql.func.ST_Dimension(sql.func.geometry(column)))
+                    .where(column.is_not(None))
+                    .limit(1)
+                )
+                for column in spatial
+            }
+            for column in sorted(spatial, key=lambda column: -(dimensions[column] or 0))[:1]:
                 flat = sql.func.ST_CurveToLine(sql.func.geometry(column))
                 selected.append(sql.func.ST_AsEWKB(flat, type_=sql.LargeBinary))
             limited = sql.select(1).select_from(source).limit(limits.ROWS.most + 1).subquery()
@@ -53,6 +66,7 @@ def read_postgis(address: str, options: ReadOptions) -> Table:
             cells, shapes, srids = _gather(
                 result.partitions(), [column.name for column in plain], name
             )
+            systems = [_system(connection, srid) for srid in srids]
     except (sql.exc.SQLAlchemyError, ValueError) as error:
         cause = " ".join(str(getattr(error, "orig", "the address is malformed")).split())
         raise InputError(f"The database cannot be read: {cause}") from error
@@ -61,7 +75,17 @@ def read_postgis(address: str, options: ReadOptions) -> Table:
         return make_table(cells)
     if len(srids) > 1:
         raise InputError(f"Table {name} mixes coordinate systems. Import a view that has one.")
-    return make_table(cells, shapes, f"EPSG:{srids.pop()}" if srids else None)
+    return make_table(cells, shapes, next(iter(systems), None))
+
+
+def _system(connection: "Connection", srid: int) -> str:
+    """An SRID is the database's own number: an EPSG code, an ESRI one or a local definition."""
+    import sqlalchemy as sql
+
+    query = sql.text("SELECT auth_name, auth_srid, srtext FROM spatial_ref_sys WHERE srid = :srid")
+    authority, code, text = connection.execute(query, {"srid": srid}).first() or ("EPSG", srid, "")
+    is_known = (authority or "").upper() in ("EPSG", "ESRI")
+    return f"{authority.upper()}:{code}" if is_known else text or f"EPSG:{srid}"
 
 
 def _gather(

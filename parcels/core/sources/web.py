@@ -5,10 +5,12 @@ import json
 import math
 import threading
 import time
+import urllib.request
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, TypeVar
-from urllib.parse import quote_plus, urlencode, urlsplit
+from urllib.parse import quote_plus, unquote, urlencode, urlsplit
 
 import urllib3
 
@@ -21,12 +23,13 @@ LONGEST_WAIT_SECONDS = 60
 MAX_CONNECTIONS = 32
 # The status for an answer that is not what was asked for, such as a proxy's error page.
 GARBLED = 502
-_PASSING_TROUBLE = {408, 429, 500, 502, 503, 504}
+# Socrata answers 202 while it prepares the result.
+_PASSING_TROUBLE = {202, 408, 429, 500, 502, 503, 504}
 _REDIRECTS_ONLY = urllib3.Retry(
     connect=0, read=0, other=0, redirect=5, respect_retry_after_header=False,
     remove_headers_on_redirect=["Authorization", "X-App-Token"],
 )  # fmt: skip
-_POOL = urllib3.PoolManager(maxsize=MAX_CONNECTIONS)
+_THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 Answer = TypeVar("Answer")
 
 
@@ -34,6 +37,31 @@ Answer = TypeVar("Answer")
 class Trouble(Exception):
     status: int
     text: str
+
+
+def _proxy_for(url: str) -> str | None:
+    """From `HTTP_PROXY`, `HTTPS_PROXY` and `NO_PROXY`, which urllib3 does not read."""
+    parts = urlsplit(url)
+    proxy = urllib.request.getproxies().get(parts.scheme)
+    if not proxy or parts.hostname in _THIS_MACHINE or urllib.request.proxy_bypass(parts.netloc):
+        return None
+    return proxy if "://" in proxy else f"http://{proxy}"
+
+
+@cache
+def _pool(proxy: str | None) -> urllib3.PoolManager:
+    if proxy is None:
+        return urllib3.PoolManager(maxsize=MAX_CONNECTIONS)
+    try:
+        address = urllib3.util.parse_url(proxy)
+        login = urllib3.make_headers(proxy_basic_auth=address.auth and unquote(address.auth))
+        return urllib3.ProxyManager(
+            address._replace(auth=None).url, proxy_headers=login, maxsize=MAX_CONNECTIONS
+        )
+    except ValueError:
+        raise InputError(
+            "HTTP_PROXY or HTTPS_PROXY is malformed. Write it as http://proxy.example:3128."
+        ) from None
 
 
 class Client:
@@ -77,7 +105,7 @@ class Client:
 
     def _send(self, url: str, body: Any) -> tuple[int, bytes]:
         try:
-            response = _POOL.request(
+            response = _pool(_proxy_for(url)).request(
                 "GET" if body is None else "POST",
                 url,
                 headers=self.headers,

@@ -11,7 +11,7 @@ from parcels.core.frames import RowFrame
 from parcels.core.geometry import is_outline
 from parcels.core.mapping import Mapping
 from parcels.core.membership import is_among
-from parcels.core.recognition import is_map
+from parcels.core.recognition.columns import is_map
 from parcels.core.records import Records, read_records
 from parcels.core.scale import parse_scale
 from parcels.core.sources import read_source, source_name

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import pandas as pd
 
 from parcels.core.numbers import MIN_AMOUNT, find_decimal_mark, parse_numbers
+from parcels.core.recognition.names import LIKELY, name_score
 from parcels.core.table import Table
 from parcels.core.text import as_text, listing
-from parcels.core.vocabulary import name_rank
 from parcelsight.errors import InputError
 from parcelsight.summary import Summary
 from valuation.core.ratio_study.study import Ranges, study
@@ -55,7 +55,7 @@ def study_table(
 def _recognise(table: Table, role: str) -> str:
     if named := table.find_column(role):
         return named
-    found = [name for name in table.cells if name_rank(name, ROLES[role]) is not None]
+    found = [name for name in table.cells if name_score(name, ROLES[role]) >= LIKELY]
     if len(found) != 1:
         raise InputError(
             f"Add --column {role}=NAME. The columns are {listing(table.cells.columns, 30)}."

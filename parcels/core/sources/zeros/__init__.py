@@ -8,13 +8,15 @@ from parcels.core.sources.zeros import ods, xls, xlsx
 from parcels.core.sources.zeros.patterns import Cells, shown
 
 
-def restore_zeros(path: Path, sheet: str, rows: list[list]) -> dict[str, str]:
-    """Puts the text that is shown in place of each such number. Returns the numbers by it."""
+def restore_zeros(path: Path, sheet: str, rows: list[list]) -> dict[str, str] | None:
+    """Puts the text that is shown in place of each such number, and returns the numbers by it.
+
+    Returns None if the workbook's styles cannot be read.
+    """
     try:
         cells = list(_padded_cells(path, sheet))
     except (KeyError, ParseError, *xls.ERRORS):
-        # Styles are optional, and the values have been read.
-        return {}
+        return None
     numbers = {}
     for row, column, pattern in cells:
         is_inside = 0 <= row < len(rows) and column < len(rows[row])

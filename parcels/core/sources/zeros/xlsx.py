@@ -10,7 +10,9 @@ from parcels.core.sources.zeros.patterns import Cells, pattern_of
 
 
 def padded_cells(book: zipfile.ZipFile, sheet: str) -> Cells:
-    if formats := _zero_formats(book):
+    # A workbook need not have styles. A binary one has them in a form that is not read.
+    has_styles = any(name.startswith("xl/styles") for name in book.namelist())
+    if has_styles and (formats := _zero_formats(book)):
         yield from _styled_cells(book, _sheet_file(book, sheet), formats)
 
 

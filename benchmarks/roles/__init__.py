@@ -1,0 +1,1 @@
+"""How often columns get the wrong role, or miss theirs."""

@@ -1,0 +1,1 @@
+"""Recognises the roles of a table's columns. `columns.py` is the way in."""
