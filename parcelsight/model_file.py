@@ -10,7 +10,7 @@ from parcelsight.versions import check_format
 
 Loaded = TypeVar("Loaded")
 # Raised when a model gains anything that an earlier release would overlook or misread.
-MODEL_FORMAT = 2
+MODEL_FORMAT = 3
 
 
 class _Envelope(msgspec.Struct):

@@ -29,6 +29,9 @@ def page_visits() -> Iterator[Visit]:
         yield Visit(route, _url(route))
     for route in ("review", "cleared", "field_checks", "overrides", "parcel_search"):
         yield Visit(route, _url(route))
+    for route in ("approvals", "adjustments", "roll_policy"):
+        yield Visit(route, _url(route))
+    yield Visit("a run's methods", _url("methods", run.pk))
     for route in ("add_photos", "grading", "photos_to_grade"):
         yield Visit(route, _url(route))
     yield Visit("a run", _url("run_page", run.pk))
@@ -71,7 +74,8 @@ def record_visits() -> Iterator[Visit]:
     for label, text in search_texts().items():
         yield Visit(f"parcel: search for {label}", asking(parcels, q=text))
     yield Visit("parcel: last page", asking(parcels, p=100))
-    for kind, key in (("price", run.price_model_id), ("discount", run.discount_model_id)):
+    for kind in ("price", "discount", "method"):
+        key = getattr(run, f"{kind}_model_id")
         yield Visit(f"{kind} report", reverse(f"admin:{kind}modelrecord_report", args=[key]))
 
 

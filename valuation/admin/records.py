@@ -13,7 +13,7 @@ from condition.models import ConditionModelRecord
 from parcels.admin.base import ListingAdmin, ScopedAdmin
 from parcels.models import Role, TrainedModel
 from parcelsight.storage import read_stored
-from valuation.models import DiscountModelRecord, Override, PriceModelRecord
+from valuation.models import DiscountModelRecord, MethodModelRecord, Override, PriceModelRecord
 from valuation.services.runs.reader import visible_models
 
 # A report is one file, with its styles and figures inside it.
@@ -22,7 +22,7 @@ REPORT_POLICY = (
 )
 
 
-@admin.register(PriceModelRecord, DiscountModelRecord)
+@admin.register(PriceModelRecord, DiscountModelRecord, MethodModelRecord)
 class TrainedModelAdmin(ScopedAdmin):
     list_display = ["__str__", "jurisdiction", "method", "created", "report_link"]
     fields = readonly_fields = (
@@ -69,6 +69,7 @@ class OverrideAdmin(ListingAdmin):
     jurisdiction_path = "parcel__jurisdiction"
     role_to_view = Role.ANALYST
     list_display = ["parcel", "condition", "price", "reason", "author", "created", "withdrawn"]
+    list_select_related = ["parcel__jurisdiction", "author"]
     search_fields = ["^parcel__account"]
 
     def page_url(self, obj: Override) -> str:

@@ -1,25 +1,42 @@
 from valuation.models.column import RunColumn
 from valuation.models.frozen import FrozenRecord
 from valuation.models.job import Job
-from valuation.models.override import Override
+from valuation.models.override import Override, OverrideImport
+from valuation.models.policy import Factor, RollPolicy
 from valuation.models.publication import Publication
 from valuation.models.review import Review
-from valuation.models.run import Basis, ConditionSource, Estimate, FrozenStudy, MapCell, Run, Study
-from valuation.models.trained import DiscountModelRecord, PriceModelRecord
+from valuation.models.run import (
+    Basis,
+    ConditionSource,
+    Estimate,
+    FrozenStudy,
+    MapCell,
+    PriceMethod,
+    RollTotals,
+    Run,
+    Study,
+)
+from valuation.models.trained import DiscountModelRecord, MethodModelRecord, PriceModelRecord
 
 __all__ = [
     "Basis",
     "ConditionSource",
     "DiscountModelRecord",
     "Estimate",
+    "Factor",
     "FrozenRecord",
     "FrozenStudy",
     "Job",
     "MapCell",
+    "MethodModelRecord",
     "Override",
+    "OverrideImport",
+    "PriceMethod",
     "PriceModelRecord",
     "Publication",
     "Review",
+    "RollPolicy",
+    "RollTotals",
     "Run",
     "RunColumn",
     "Study",

@@ -48,6 +48,22 @@ class OverrideQuerySet(models.QuerySet["Override"]):
         return self.filter(_IS_CURRENT & ~_IS_PUBLISHED | _IS_PUBLISHED & ~is_replaced)
 
 
+class OverrideImport(models.Model):
+    """A file of overrides, which is taken back as a whole."""
+
+    jurisdiction = models.ForeignKey(Jurisdiction, models.PROTECT, related_name="override_imports")
+    source = models.TextField()
+    actor = models.TextField(blank=True)
+    created = models.DateTimeField(help_text="Also when the overrides that it replaced ended.")
+    undone = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return self.source
+
+
 class Override(models.Model):
     """An analyst's condition or price, which takes the place of the model's until it is withdrawn.
 
@@ -58,7 +74,9 @@ class Override(models.Model):
     condition = models.TextField(choices=Condition, blank=True)
     price = models.BigIntegerField(null=True, blank=True)
     reason = models.TextField()
-    author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    # Empty for the command line.
+    author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, "+", null=True, blank=True)
+    batch = models.ForeignKey(OverrideImport, models.PROTECT, "overrides", null=True, blank=True)
     created = models.DateTimeField(auto_now_add=True)
     withdrawn = models.DateTimeField(null=True, blank=True)
     approved = models.DateTimeField(null=True, blank=True)

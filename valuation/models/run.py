@@ -3,16 +3,18 @@
 from typing import Self
 
 from django.db import models
-from django.db.models import Exists, F, OuterRef, Q
+from django.db.models import Case, Exists, F, OuterRef, Q, When
 from django.db.models.functions import Coalesce
 
 from condition.models import ConditionModelRecord
 from parcels.models import Condition, Jurisdiction, Parcel
 from parcels.models.description import condition_or_blank
 from valuation.core.fields import RISKS
-from valuation.models.trained import DiscountModelRecord, PriceModelRecord
+from valuation.models.trained import DiscountModelRecord, MethodModelRecord, PriceModelRecord
 
 ROLL_VALUE_OR_ZERO = Coalesce("roll_value", 0.0)
+# The order of the review queue: prices far off the roll, and then the rest, each by the money.
+QUEUE_RANK = F("value_at_risk") + Case(When(far_off=True, then=10**15), default=0)
 
 
 class ConditionSource(models.TextChoices):
@@ -20,6 +22,12 @@ class ConditionSource(models.TextChoices):
     AERIAL = "aerial"
     ROLL = "roll"
     OVERRIDE = "override"
+
+
+class PriceMethod(models.TextChoices):
+    MARKET = "market"
+    COST = "cost"
+    TREND = "trend"
 
 
 class Basis(models.TextChoices):
@@ -42,6 +50,7 @@ class Run(models.Model):
     condition_model = models.ForeignKey(ConditionModelRecord, models.PROTECT, null=True, blank=True)
     price_model = models.ForeignKey(PriceModelRecord, models.PROTECT, null=True, blank=True)
     discount_model = models.ForeignKey(DiscountModelRecord, models.PROTECT, null=True, blank=True)
+    method_model = models.ForeignKey(MethodModelRecord, models.PROTECT, null=True, blank=True)
     parcel_count = models.IntegerField()
     detail_zoom = models.SmallIntegerField(help_text="Below this zoom the map shows cells.")
     map_facts = models.JSONField(help_text="The map's bounds and the legend's classes.")
@@ -142,6 +151,13 @@ class Estimate(models.Model):
     change_at_risk = models.BigIntegerField(null=True)
     interval_at_risk = models.BigIntegerField(null=True)
     photo_at_risk = models.BigIntegerField(null=True)
+    far_off = models.BooleanField(null=True, help_text="True if it is far off the roll's value.")
+    price_method = models.TextField(choices=PriceMethod, blank=True, db_default="market")
+    land_price = models.BigIntegerField(null=True, help_text="The rest is the building's.")
+    method_reason = models.TextField(blank=True, db_default="")
+    steps = models.JSONField(null=True, help_text="What was added to the method's first figure.")
+    roll_land_value = models.FloatField(null=True)
+    roll_building_value = models.FloatField(null=True)
     blanks = models.TextField(blank=True, db_default="", help_text="The model's inputs it lacks.")
     row_hash = models.BigIntegerField(null=True, help_text="Of the records it was made from.")
 
@@ -153,7 +169,14 @@ class Estimate(models.Model):
                     fields=["run", f"-{name}", "parcel"],
                     condition=Q(**{f"{name}__isnull": False}),
                 )
-                for name in RISKS
+                for name in RISKS[1:]
+            ),
+            models.Index(
+                "run",
+                QUEUE_RANK.desc(),
+                "parcel",
+                name="estimate_by_rank",
+                condition=Q(value_at_risk__isnull=False),
             ),
             models.Index(
                 "run",
@@ -174,6 +197,10 @@ class Estimate(models.Model):
             models.CheckConstraint(
                 name="shares_lie_between_0_and_1",
                 condition=Q(discount__range=(0, 1), condition_score__range=(0, 1)),
+            ),
+            models.CheckConstraint(
+                name="land_is_part_of_the_price",
+                condition=Q(land_price__gte=0, land_price__lte=F("price")),
             ),
             models.CheckConstraint(name="repair_loses_nothing", condition=Q(condition_cost__gte=0)),
             _figure_or_reason("condition", Q(condition="")),
@@ -198,12 +225,23 @@ class Study(models.Model):
         return f"Study of run {self.pk}"
 
 
+class RollTotals(models.Model):
+    """The run's counts and sums by class and method, before any override."""
+
+    run = models.OneToOneField(Run, models.PROTECT, primary_key=True, related_name="totals")
+    rows = models.JSONField(help_text="Each is a `Total`.")
+
+    def __str__(self) -> str:
+        return f"Totals of run {self.pk}"
+
+
 class FrozenStudy(models.Model):
     """The ratio study with the sales and overrides of the freeze."""
 
     run = models.OneToOneField(Run, models.PROTECT, primary_key=True, related_name="frozen_study")
     summary = models.JSONField(null=True)
     reason = models.TextField(blank=True, help_text="Why there is no summary.")
+    assessment = models.JSONField(null=True, help_text="The office's levels and rounding then.")
 
     def __str__(self) -> str:
         return f"Frozen study of run {self.pk}"
@@ -223,6 +261,7 @@ class MapCell(models.Model):
     price = models.FloatField(null=True)
     discount = models.FloatField(null=True)
     condition_score = models.FloatField(null=True)
+    land_price = models.FloatField(null=True)
     price_per_area = models.FloatField(null=True)
     change = models.FloatField(null=True)
     sale_ratio = models.FloatField(null=True)

@@ -9,3 +9,10 @@ class PriceModelRecord(TrainedModel):
 class DiscountModelRecord(TrainedModel):
     class Meta(TrainedModel.Meta):
         verbose_name = "discount model"
+
+
+class MethodModelRecord(TrainedModel):
+    """Land values, and each class's method, for one price model and one discount model."""
+
+    class Meta(TrainedModel.Meta):
+        verbose_name = "method model"

@@ -21,6 +21,7 @@ from valuation.services.runs.reader import RunReader
 LAYERS = {
     "condition": ("Condition", ""),
     "price": ("Price", "The run has no prices."),
+    "land_price": ("Land", "The run has no land values."),
     "discount": ("Discount", "The run has no discounts."),
     "price_per_area": ("Price per area", "No price has a living area."),
     "sale_ratio": ("Sale ratio", "No price has a sale."),
@@ -50,6 +51,7 @@ def map_page(request: HttpRequest, reader: RunReader) -> HttpResponse:
             "parcel_page": reverse("parcel_page", args=[jurisdiction.slug, "ID"]),
             "run": run and run.pk,
             "detail_zoom": first_zoom_of_parcels(reader),
+            "factor_page": reader.is_analyst and reverse("adjustments", args=[jurisdiction.slug]),
             "currency": jurisdiction.currency_symbol,
             "aerial": background and _raster_source(background, jurisdiction),
             "csrf": get_token(request),

@@ -1,10 +1,10 @@
 from django.urls import path
 
-from valuation.pages import home, jobs
+from valuation.pages import home, jobs, policy
 from valuation.pages.parcel import appeal, pictures, search, what_if
 from valuation.pages.parcel import detail as parcel
-from valuation.pages.review import field_checks, overrides, queue
-from valuation.pages.runs import comparison, exports
+from valuation.pages.review import adjustments, field_checks, overrides, queue
+from valuation.pages.runs import comparison, exports, methods
 from valuation.pages.runs import detail as runs
 
 urlpatterns = [
@@ -20,9 +20,12 @@ urlpatterns = [
     path("review/field-checks/", field_checks.field_checks, name="field_checks"),
     path("review/overrides/", overrides.override_list, name="overrides"),
     path("review/approvals/", overrides.approvals, name="approvals"),
+    path("review/factors/", adjustments.adjustments, name="adjustments"),
+    path("settings/roll/", policy.policy_page, name="roll_policy"),
     path("runs/", runs.run_list, name="runs"),
     path("runs/compare/", comparison.compare, name="compare_runs"),
     path("runs/<int:run>/", runs.run_page, name="run_page"),
+    path("runs/<int:run>/methods/", methods.methods_page, name="methods"),
     path("runs/<int:run>/export/", exports.start_export, name="start_export"),
     path("runs/<int:run>/appeal/<parcel:id>/", appeal.appeal_page, name="appeal"),
     path("runs/exports/<int:job>/", exports.download_export, name="download_export"),

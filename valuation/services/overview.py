@@ -97,5 +97,7 @@ def _annotated(jurisdictions: QuerySet[Jurisdiction]) -> QuerySet[Any]:
             last(own(Run), "created"),
         ),
         has_new_import=Exists(own(Import, created__gt=OuterRef("data_read"))),
-        is_exported=Exists(exports.filter(started__gt=F("run__frozen"))),
+        is_exported=Exists(
+            exports.filter(started__gt=F("run__frozen"), summary__has_key="with_price")
+        ),
     )

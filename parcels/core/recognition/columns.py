@@ -28,7 +28,11 @@ _PLAIN_ROLES = (
 ROLL_ROLES = {"price", "year_built", "living_area", "total_value", "land_value", "condition"}
 _MAP_ROLES = ("map_id", "geometry", "x", "y")
 _SUGGESTED = ("living_area", "class", "price", "date", "valid", "x", "y")
-_ESTIMATE = re.compile(r"price|condition|discount|override|rerun")
+_ESTIMATE = re.compile(
+    r"price|condition|discount|override|rerun"
+    r"|^(propertyclass|address|neighborhood)$"
+    r"|^(roll(land|building)?value|assessed(value|land|building))$"
+)
 
 
 @dataclass

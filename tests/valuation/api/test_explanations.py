@@ -11,7 +11,7 @@ from parcels.models import Jurisdiction, Role, Sale
 from tests.helpers import client_with, read_csv, run
 from tests.valuation.api.town import API, TOWN, features, latest_run, listed, post, tile_url
 from valuation.core.fields import ESTIMATE_FIELDS
-from valuation.models import Estimate, Run
+from valuation.models import Estimate, PriceModelRecord, Run
 from valuation.models.run import Study
 
 MOVED = ("condition", "price", "price_low", "price_high", "discount", "condition_cost")
@@ -110,12 +110,14 @@ def test_the_ratio_study_is_kept_with_the_run_and_judged_by_todays_ranges(api):
 
 
 def test_a_run_from_before_facts_were_kept_answers_once_migrated(api, tmp_path):
+    PriceModelRecord.objects.update(format_version=2)
+    run("estimate", TOWN)
     new, rows = latest_run(), listed(api)
     repaired = what_if(api, "000001", condition="C", living_area=900)
     breaks = {name: new.map_facts["breaks"][name] for name in ("price", "discount")}
     facts = {name: new.map_facts[name] for name in ("bounds", "located")} | {"breaks": breaks}
     old = Run.objects.get(pk=new.pk)
-    old.pk, old.sealed, old.map_facts = None, False, facts
+    old.pk, old.sealed, old.map_facts, old.method_model = None, False, facts, None
     old.save()
     Estimate.objects.bulk_create(
         Estimate(run=old, **row)

@@ -16,6 +16,7 @@ from tests.valuation.api.town import (
     parcel,
     post,
 )
+from valuation.core.fields import METHOD_FIELDS
 from valuation.models import Run
 from valuation.services.publishing import freeze_run, publish_run
 from valuation.services.runs.figures import SHOWN_FIELDS
@@ -24,11 +25,10 @@ from valuation.services.runs.reader import RunReader
 
 def test_the_api_gives_the_exports_figures(api, tmp_path):
     override("000002", price=5000, condition="C")
-    figures = exported(tmp_path, TOWN).astype(object)
+    fields = [*SHOWN_FIELDS, *METHOD_FIELDS]
+    figures = exported(tmp_path, TOWN)[fields].astype(object)
     expected = figures.where(figures.notna(), None).to_dict("index")
-    assert {
-        id: {name: row[name] for name in SHOWN_FIELDS} for id, row in listed(api).items()
-    } == expected
+    assert {id: {name: row[name] for name in fields} for id, row in listed(api).items()} == expected
     for id in ("000001", "000002", "U/1"):
         assert api.get(f"{API}parcels/{id}/estimate/").json().items() >= expected[id].items()
 

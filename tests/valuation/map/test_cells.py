@@ -7,13 +7,13 @@ import pytest
 from valuation.core.fields import MEASURES
 from valuation.core.map import cells
 
-MEDIANS, MEANS = ["price", *MEASURES], ["discount", "condition_score"]
+MEDIANS, MEANS = ["price", "land_price", *MEASURES], ["discount", "condition_score"]
 
 
 def estimates(seed, size=600):
     random = np.random.default_rng(seed)
-    frame = pd.DataFrame(random.random((size, 7)), columns=MEDIANS + MEANS)
-    frame = frame.mask(random.random(frame.shape) < [0.1, 0.2, 0.5, 0.95, 1, 0.3, 0])
+    frame = pd.DataFrame(random.random((size, 8)), columns=MEDIANS + MEANS)
+    frame = frame.mask(random.random(frame.shape) < [0.1, 0.1, 0.2, 0.5, 0.95, 1, 0.3, 0])
     places = random.normal([-118.2, 34], 10.0 ** -(seed % 5), (size, 2))
     places[:10], places[10:30] = np.nan, places[30]
     return frame.assign(longitude=places[:, 0], latitude=places[:, 1])

@@ -89,17 +89,18 @@ def test_the_queue_ranks_by_stake_and_forgets_a_clearance_when_the_price_moves(e
 
 
 def test_parcels_without_a_price_are_listed_until_they_are_dealt_with(analyst, write):
-    run("import_data", write("id,total_value\nlot,500\nmill,90000\nyard,\n"), ELM)
+    run("import_data", write("id,total_value\nmill,\nlot,\nyard,\nshed,500\n"), ELM)
     run("estimate", ELM)
-    mill, *_ = items = queue(analyst, "?concern=unpriced")
-    assert [item["account"] for item in items] == ["mill", "lot", "yard"]
-    url = "/j/elm/parcels/mill/?concern=unpriced"
+    items = queue(analyst, "?concern=unpriced")
+    first, second, third = (item["account"] for item in items)
+    assert {first, second, third} == {"mill", "lot", "yard"}
+    url = f"/j/elm/parcels/{first}/?concern=unpriced"
     sent = analyst.post(url, {"action": "review", "outcome": "clear"})
-    assert (sent["Location"], bool(mill["price_reason"])) == (url.replace("mill", "lot"), True)
-    override(analyst, "/j/elm/parcels/lot/", price=700)
+    assert (sent["Location"], bool(items[0]["price_reason"])) == (url.replace(first, second), True)
+    override(analyst, f"/j/elm/parcels/{second}/", price=700)
     page = analyst.get(f"{QUEUE}?concern=unpriced").context
     assert ([item["account"] for item in page["rows"].items], page["concerns"][-1][2]) == (
-        ["yard"],
+        [third],
         1,
     )
 

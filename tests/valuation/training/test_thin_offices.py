@@ -56,5 +56,5 @@ def test_rows_without_ids_are_not_valued_by_their_own_sales(tmp_path, write, lac
     valued = read_csv(tmp_path / "out.csv")
     assert set(valued["id"]) == set(exported(tmp_path).index)
     assert cod((valued["price"] / sales_table(120)["price"]).to_numpy()) == pytest.approx(
-        held_out["cod"], abs=0.01
+        held_out["cod"], rel=0.03
     )

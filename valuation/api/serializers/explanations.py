@@ -19,6 +19,7 @@ class DriversSerializer(fields.Serializer):
     price = fields.IntegerField(
         allow_null=True, help_text="The model's: the typical price plus all amounts."
     )
+    start = fields.CharField(allow_null=True, help_text="What `typical_price` is, by the method.")
     typical_price = fields.IntegerField(allow_null=True)
     drivers = DriverSerializer(many=True)
     reason = why_empty("the list")

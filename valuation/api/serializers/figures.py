@@ -6,7 +6,7 @@ from rest_framework import serializers as fields
 
 from imagery.models import Kind
 from parcels.models import Condition
-from valuation.models import Basis, ConditionSource
+from valuation.models import Basis, ConditionSource, PriceMethod
 
 MAX_IDS = 1000
 
@@ -59,6 +59,14 @@ class FiguresSerializer(fields.Serializer):
     )
 
 
+class SplitSerializer(fields.Serializer):
+    price_method = fields.ChoiceField(
+        PriceMethod.choices, allow_null=True, help_text="How the model's price was made."
+    )
+    land_price = fields.IntegerField(allow_null=True, help_text="The land's part of the price.")
+    building_price = fields.IntegerField(allow_null=True, help_text="The rest, with outbuildings.")
+
+
 class OfRunSerializer(fields.Serializer):
     run = fields.IntegerField(allow_null=True)
     valuation_date = fields.DateField(allow_null=True)
@@ -67,11 +75,11 @@ class OfRunSerializer(fields.Serializer):
     )
 
 
-class EstimateSerializer(FiguresSerializer, OfRunSerializer):
+class EstimateSerializer(FiguresSerializer, SplitSerializer, OfRunSerializer):
     pass
 
 
-class ParcelSerializer(FiguresSerializer):
+class DetailsSerializer(fields.Serializer):
     address = fields.CharField(allow_blank=True)
     longitude = fields.FloatField(allow_null=True)
     latitude = fields.FloatField(allow_null=True)
@@ -88,6 +96,10 @@ class ParcelSerializer(FiguresSerializer):
     change = _number("From the roll's value to the price: 0.1 is 10% more.")
     sale_ratio = _number("The price over the adjusted sale price.")
     uncertainty = _number("Half the interval's width, as a share of the price.")
+
+
+class ParcelSerializer(FiguresSerializer, DetailsSerializer, SplitSerializer):
+    pass
 
 
 class PictureSerializer(fields.Serializer):

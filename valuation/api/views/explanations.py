@@ -37,7 +37,7 @@ class ParcelDrivers(PriceView):
         if self.priced:
             answer = {"price": self.priced.price, **drivers(self.priced), "reason": None}
         else:
-            empty = dict.fromkeys(["price", "typical_price"])
+            empty = dict.fromkeys(["price", "start", "typical_price"])
             answer = {**empty, "drivers": [], "reason": self.why_unpriced()}
         return Response(explanations.DriversSerializer(answer).data)
 
@@ -51,10 +51,12 @@ class ParcelComparables(PriceView):
     def get(self, request: Request, slug: str, id: str) -> Response:
         from valuation.services.explanations.price import comparables
 
-        answer = {
-            "comparables": comparables(self.priced) if self.priced else [],
-            "reason": None if self.priced else self.why_unpriced(),
-        }
+        if self.priced:
+            found = comparables(self.priced)
+            why = f"The {self.priced.price_method} method compares no sales."
+            answer = {"comparables": found, "reason": None if found else why}
+        else:
+            answer = {"comparables": [], "reason": self.why_unpriced()}
         return Response(explanations.ComparablesSerializer(answer).data)
 
 

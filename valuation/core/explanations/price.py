@@ -5,6 +5,7 @@ import pandas as pd
 
 from parcels.core.roles import CONDITIONS
 from valuation.core.explanations.results import Comparable, Driver, Drivers, Value
+from valuation.core.fields import STARTS
 from valuation.core.price.inputs.schema import PLACE, WEAR, YEAR, Schema
 from valuation.core.price.model import Inputs, PriceModel
 
@@ -45,6 +46,7 @@ def value_drivers(model: PriceModel, inputs: Inputs, price: int) -> Drivers:
         running *= np.exp(effect)
     shown = [driver for driver in drivers if driver["amount"]]
     return {
+        "start": STARTS["market"],
         # The starting figure absorbs the rounding, so that the sum is exact.
         "typical_price": price - sum(driver["amount"] for driver in shown),
         "drivers": sorted(shown, key=lambda driver: -abs(driver["amount"])),

@@ -15,8 +15,10 @@ class Driver(TypedDict):
 
 
 class Drivers(TypedDict):
-    """The amounts add up from the typical parcel's price to this one's."""
+    """The amounts add up from a first figure to this parcel's price."""
 
+    # What the first figure is: a typical parcel's price, the land or the roll's value.
+    start: str
     typical_price: int
     drivers: list[Driver]
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -13,11 +13,13 @@ from parcels.core.roles import ATTRIBUTE, CONDITIONS
 from parcels.core.text import listing
 from parcelsight.errors import InputError
 from parcelsight.summary import Summary
-from valuation.core.appraisal import Appraiser
+from valuation.core.appraisal import NO_PRICE, Appraiser
 from valuation.core.buildings import is_bare
 from valuation.core.explanations.results import Fact, Value
-from valuation.core.fields import FACTS, MONEY
+from valuation.core.fields import FACTS, MONEY, ROLL_PARTS
 from valuation.core.frames import FeatureFrame
+from valuation.core.land.roll_split import roll_value
+from valuation.core.methods.groups import group_keys
 from valuation.core.price.inputs.schema import (
     DERIVED,
     NO_BUILDING,
@@ -41,7 +43,8 @@ _OF_THE_BUILDING = ["year_built", "living_area"]
 
 def kept_facts(parcels: FeatureFrame) -> pd.DataFrame:
     """Amounts are positive or missing, so that they can divide."""
-    facts = parcels.assign(roll_value=parcels["total_value"])[[*FACTS, "wear"]]
+    facts = parcels.assign(roll_value=roll_value(parcels))[[*FACTS, "wear"]]
+    facts[list(ROLL_PARTS)] = parcels[["land_value", "building_value"]]
     facts.loc[is_bare(parcels), _OF_THE_BUILDING] = np.nan
     amounts = ("living_area", "lot_area", "roll_value")
     return facts.assign(**{name: facts[name].where(facts[name] > 0) for name in amounts})
@@ -49,7 +52,7 @@ def kept_facts(parcels: FeatureFrame) -> pd.DataFrame:
 
 @dataclass
 class ValuedParcel:
-    """One parcel as a run saw it. `kept` is its estimate, with None for what is empty."""
+    """One parcel as a run saw it. `kept` is its estimate and place, with None for a blank."""
 
     appraiser: Appraiser
     kept: Mapping[str, Any]
@@ -65,6 +68,7 @@ class ValuedParcel:
         """The facts that the models read, each with its value and its choices or limits."""
         facts, schema = self._facts(), self._model and self._model.schema
         numbers = {"year_built": LIMITS["year_built"]} | (schema.numbers if schema else {})
+        numbers |= LIMITS if self.kept["price_method"] == "cost" else {}
         limits = {
             name: tuple(map(float, LIMITS.get(name) or _possible(*seen)))
             for name, seen in numbers.items()
@@ -99,6 +103,11 @@ class ValuedParcel:
         if self.kept["discount"] is None and altered["year_built"] == facts["year_built"]:
             # A year that the price model filled in must not yield a discount.
             after["discount"] = None if before["discount"] is not None else after["discount"]
+        is_same_class = altered["property_class"] == facts["property_class"]
+        if is_same_class and after.get("price_method") != before.get("price_method"):
+            # The other method would start from the roll, which knows nothing of the change.
+            after |= dict.fromkeys([*MOVED["price_reason"], "condition_cost"])
+            after |= {"price_reason": after["method_reason"], "condition_cost_reason": NO_PRICE}
         result: Summary = {"condition": altered["condition"]}
         for reason, names in MOVED.items():
             moved = {
@@ -117,11 +126,26 @@ class ValuedParcel:
         kept = {name: self.kept[name] for name in (*FACTS, "wear")}
         condition = self.kept["condition"]
         wear = CONDITIONS.index(condition) + 0.5 if condition else None
-        facts = dict.fromkeys([*kept, "longitude", "latitude", "building_value", "given_wear"])
+        facts = dict.fromkeys([*kept, "replacement_cost", "given_wear"]) | self._for_methods()
         facts |= {"condition": condition, "wear": wear}
         if self._model and self.inputs:
             facts |= _decode(self._model.schema, self.inputs.matrix[0])
         return facts | kept
+
+    def _for_methods(self) -> dict[str, float | None]:
+        kept, recorded = self.kept, self.kept["recorded_condition"]
+        unbuilt = (kept["steps"] or {}).get("unfinished", 0)
+        built = kept["price"] - kept["land_price"] if unbuilt else 1
+        facts = {
+            "total_value": kept["roll_value"],
+            "land_value": kept["roll_land_value"],
+            "building_value": kept["roll_building_value"],
+            "recorded_wear": recorded and CONDITIONS.index(recorded) + 0.5,
+            "percent_complete": 100 * built / (built - unbuilt),
+        }
+        if recorded == kept["condition"]:
+            facts["recorded_wear"] = kept["wear"]
+        return facts | {name: kept[name] for name in ("longitude", "latitude")}
 
     def _checked(self, changes: Mapping[str, Any]) -> dict[str, Any]:
         facts = self.changeable()
@@ -160,7 +184,9 @@ class ValuedParcel:
         vectors = {}
         if model and self.inputs and model.schema.vector_width:
             vectors["kept"] = self.inputs.matrix[[0] * len(rows), model.schema.vector_columns]
-        figures, _ = self.appraiser.appraise(frame, vectors)
+        # The parcel keeps its method, unless the changes take it out of its class or its sales.
+        own = {group_keys(frame)[0]: method} if (method := self.kept["price_method"]) else {}
+        figures, _ = replace(self.appraiser, choices=own).appraise(frame, vectors)
         return figures.astype(object).where(figures.notna(), None).to_dict("records")
 
 

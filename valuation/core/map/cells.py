@@ -18,7 +18,7 @@ LISTED_CLASSES = 100
 OTHER_LEVEL = 0.1
 CHANGE_STEPS = (0.7, 0.85, 0.95, 1.05, 1.15, 1.3)
 RATIO_BREAKS = [0.75, 0.85, 0.95, 1.05, 1.15, 1.25]
-_MEDIANS, _MEANS = ("price", *MEASURES), ("discount", "condition_score")
+_MEDIANS, _MEANS = ("price", "land_price", *MEASURES), ("discount", "condition_score")
 
 
 def first_detail_zoom(estimates: RunFrame) -> int:
@@ -103,6 +103,7 @@ def map_facts(estimates: RunFrame) -> dict[str, Any]:
     centre = round(usual, 2) if abs(usual) > OTHER_LEVEL else 0
     breaks = {
         "price": _breaks(estimates["price"], 0),
+        "land_price": _breaks(estimates["land_price"], 0),
         "discount": _breaks(estimates["discount"], 2),
         "price_per_area": _breaks(estimates["price_per_area"], 0),
         "uncertainty": _breaks(estimates["uncertainty"], 2),

@@ -1,5 +1,7 @@
 """95% confidence intervals of a ratio study's statistics, which also hold for a few sales."""
 
+import math
+
 import numpy as np
 from scipy.special import bdtr, stdtrit
 
@@ -26,7 +28,7 @@ def confidence_intervals(
         found["prb"] = _of_slope(np.log2(worth), ratios / median, figures["prb"])
     if np.isfinite(figures["vei"]):
         groups = outer_groups(ratios, worth)
-        error = np.hypot(*(_error_of_median(np.sort(group)) for group in groups))
+        error = math.hypot(*(_error_of_median(np.sort(group)) for group in groups))
         found["vei"] = _around(figures["vei"], 100 * error / median, sum(map(len, groups)) - 2)
     return {name: ends for name, ends in found.items() if np.isfinite(ends).all()}
 

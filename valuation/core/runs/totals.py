@@ -1,7 +1,10 @@
 """Counts and control totals of a table of estimates."""
 
+import pandas as pd
+
 from parcelsight.summary import Summary
-from valuation.core.frames import EstimateFrame
+from valuation.core.frames import EstimateFrame, RunFrame
+from valuation.core.runs.roll_summary import Total, first_new_year
 
 SHOWN_REASONS = 5
 OUTPUTS = ("condition", "price", "discount")
@@ -22,3 +25,19 @@ def account_for(figures: EstimateFrame) -> Summary:
         ],
         "condition_sources": {source: int(count) for source, count in sources.items()},
     }
+
+
+def roll_totals(estimates: RunFrame, valuation_year: int) -> list[Total]:
+    """Sums a run by class and method, with new construction apart."""
+    is_new = estimates["year_built"] >= first_new_year(valuation_year)
+    keys = [estimates[name].fillna("") for name in ("property_class", "price_method")]
+    amounts = {
+        "parcels": 1,
+        "old": estimates["roll_value"],
+        "new": estimates["price"],
+        "compared": estimates["price"].where(estimates["roll_value"] > 0),
+    }
+    sums = pd.DataFrame(amounts).groupby([*keys, is_new]).sum().round().astype("int64")
+    return [
+        Total(*key, *row) for key, row in zip(sums.index, sums.to_numpy().tolist(), strict=True)
+    ]

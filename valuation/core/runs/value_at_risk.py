@@ -1,9 +1,10 @@
 """The money that rides on each estimate that deserves a second look."""
 
+import numpy as np
 import pandas as pd
 
 from condition.core.ranking import STEP_OF
-from valuation.core.fields import LARGE_CHANGE, WIDE_INTERVAL
+from valuation.core.fields import FAR_OFF, LARGE_CHANGE, WIDE_INTERVAL
 from valuation.core.frames import RunFrame
 
 # What one grade is taken to be worth where the run's prices do not say.
@@ -19,7 +20,9 @@ def values_at_risk(estimates: RunFrame) -> pd.DataFrame:
             "photo_at_risk": _photo(estimates),
         }
     ).round()
-    return found.assign(value_at_risk=found.max(axis="columns"))
+    moves = np.log(estimates["price"].clip(lower=1) / estimates["roll_value"])
+    is_far = ((moves - moves.median()).abs() > np.log(FAR_OFF)).astype("boolean")
+    return found.assign(value_at_risk=found.max(axis="columns"), far_off=is_far.where(is_far))
 
 
 def _change(estimates: RunFrame) -> pd.Series:

@@ -6,6 +6,7 @@ from parcels.services.jurisdictions import find_jurisdiction
 from parcelsight.command import ParcelsightCommand
 from parcelsight.summary import Summary
 from valuation.management.options import add_date_option
+from valuation.management.roll_output import with_readable_roll
 
 
 class Command(ParcelsightCommand):
@@ -29,3 +30,6 @@ class Command(ParcelsightCommand):
             anew=options["anew"],
             is_audited=True,
         )
+
+    def show(self, summary: Summary) -> None:
+        super().show(with_readable_roll(summary))

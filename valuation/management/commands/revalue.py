@@ -6,6 +6,7 @@ from parcels.services.jurisdictions import find_jurisdiction
 from parcelsight.command import ParcelsightCommand, add_seed_option
 from parcelsight.summary import Summary
 from valuation.management.options import add_date_option
+from valuation.management.roll_output import with_readable_roll
 
 
 class Command(ParcelsightCommand):
@@ -22,3 +23,6 @@ class Command(ParcelsightCommand):
         jurisdiction = find_jurisdiction(options["jurisdiction"])
         job = revaluation_job(jurisdiction, None, options["date"], options["seed"])
         return run_job_here(job=job)
+
+    def show(self, summary: Summary) -> None:
+        super().show(summary | {"estimate": with_readable_roll(summary["estimate"])})

@@ -11,6 +11,7 @@ from django.urls import reverse
 from parcels.models import Condition, Parcel
 from parcels.pages.actions import LONGEST_REASON, act, cleaned
 from parcels.pages.guard import user_of
+from valuation.core.fields import MAX_PRICE
 from valuation.models import Override, Review, Run
 from valuation.pages.lookups import find_parcel, page_of_run
 from valuation.pages.parcel.evidence import shown_evidence
@@ -21,10 +22,8 @@ from valuation.pages.review.queue import OUTCOMES, ReviewForm, asked_concern, co
 from valuation.services.explanations.evidence import gather_evidence
 from valuation.services.explanations.locator_map import locator_map
 from valuation.services.review.overrides import put_override, withdraw_overrides
-from valuation.services.review.queue import UNPRICED, amount_of, open_items, review_parcels
+from valuation.services.review.queue import UNPRICED, open_items, rank_of, review_parcels
 from valuation.services.runs.reader import RunReader
-
-HIGHEST_PRICE = 10**13
 
 
 class OverrideForm(forms.Form):
@@ -32,7 +31,7 @@ class OverrideForm(forms.Form):
     price = forms.IntegerField(
         required=False,
         min_value=0,
-        max_value=HIGHEST_PRICE,
+        max_value=MAX_PRICE,
         widget=forms.NumberInput({"placeholder": "Leave as is"}),
     )
     reason = forms.CharField(max_length=LONGEST_REASON, widget=forms.Textarea({"rows": 2}))
@@ -105,9 +104,9 @@ def _next_url(request: HttpRequest, parcel: Parcel, run: Run) -> str:
     """The item below this one, for an analyst who came from the queue."""
     if "concern" not in request.GET or request.POST.get("outcome") == "reopen":
         return ""
-    own = run.estimates.filter(parcel=parcel).values(own=amount_of(asked_concern(request).risk))
-    following = queue_of(request, run).filter(at_risk__lte=Subquery(own)).exclude(parcel=parcel)
-    following = following.order_by("-at_risk", "parcel").values_list("parcel__account", flat=True)
+    own = run.estimates.filter(parcel=parcel).values(own=rank_of(asked_concern(request).risk))
+    following = queue_of(request, run).filter(rank__lte=Subquery(own)).exclude(parcel=parcel)
+    following = following.order_by("-rank", "parcel").values_list("parcel__account", flat=True)
     slug, query = run.jurisdiction.slug, request.GET.urlencode()
     for account in following[:1]:
         return f"{reverse('parcel_page', args=[slug, account])}?{query}"

@@ -4,7 +4,9 @@ from typing import Any
 
 from parcelsight.summary import Summary, readable
 from valuation.core.explanations.results import Drivers, Value
+from valuation.core.fields import MIN_REMAINING
 from valuation.services.explanations.evidence import Evidence
+from valuation.services.runs.figures import Figures
 
 CHARTED_DRIVERS = 8
 FIRST_INPUTS = ("condition", "living_area", "year_built", "lot_area")
@@ -21,6 +23,7 @@ def shown_evidence(evidence: Evidence) -> dict[str, Any]:
         "override": evidence.override,
         "estimate": evidence.estimate,
         "comparables": evidence.comparables,
+        "parts": _parts(evidence.figures),
         "inputs": inputs,
         "first_inputs": [fact for fact in inputs if fact["name"] in rank],
         "other_inputs": [fact for fact in inputs if fact["name"] not in rank],
@@ -34,6 +37,15 @@ def written(value: Value, name: str) -> str:
 
 def _entry(value: Value) -> str:
     return "" if value is None else f"{value:.10g}" if isinstance(value, float) else str(value)
+
+
+def _parts(figures: Figures) -> Summary | None:
+    """The price as land, plus the building as new, less the discount."""
+    if figures["land_price"] is None:
+        return None
+    building, discount = figures["building_price"], figures["discount"] or 0
+    as_new = round(building / max(1 - discount, MIN_REMAINING))
+    return {"land": figures["land_price"], "as_new": as_new, "discount": as_new - building}
 
 
 def _chart(explained: Drivers) -> Summary:
@@ -56,6 +68,7 @@ def _chart(explained: Drivers) -> Summary:
         row["x"] = f"{100 * (min(row['amount'], 0) - low) / span:.1f}%"
         row["width"] = f"{100 * abs(row['amount']) / span:.1f}%"
     return {
+        "start": explained["start"],
         "typical": explained["typical_price"],
         "rows": rows,
         "zero": f"{-100 * low / span:.1f}%",

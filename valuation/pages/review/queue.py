@@ -13,7 +13,7 @@ from parcels.models import Role
 from parcels.pages.actions import LONGEST_REASON, KeysField, act, cleaned
 from parcels.pages.guard import user_of
 from parcelsight.paging import page_of
-from valuation.core.fields import LARGE_CHANGE, RISKS, WIDE_INTERVAL
+from valuation.core.fields import FAR_OFF, LARGE_CHANGE, RISKS, WIDE_INTERVAL
 from valuation.models import Estimate, Override, Review, Run
 from valuation.pages.lookups import page_of_run
 from valuation.services.review.overrides import awaiting_approval
@@ -28,7 +28,12 @@ class Concern(NamedTuple):
 
 
 CONCERNS = {
-    "all": Concern("Queue", "value_at_risk", "Each parcel ranks by the largest of its stakes."),
+    "all": Concern(
+        "Queue",
+        "value_at_risk",
+        f"Prices over {FAR_OFF} times off the roll come first. Then each parcel ranks by the most "
+        "money that a concern puts at stake.",
+    ),
     "change": Concern(
         "Large change",
         "change_at_risk",
@@ -49,8 +54,7 @@ CONCERNS = {
     "unpriced": Concern(
         "No price",
         UNPRICED,
-        "The model declined these parcels, so they need an override or another method. The stake "
-        "is the roll’s value.",
+        "Neither the sales nor the roll say anything of these parcels, so they need an override.",
     ),
 }
 OUTCOMES = {
@@ -105,14 +109,14 @@ def review_list(
 def _queue(request: HttpRequest, run: Run) -> dict[str, Any]:
     items = queue_of(request, run).values(
         *("parcel_id", "property_class", "roll_value", "price", "price_low", "price_high"),
-        *("price_reason", "recorded_condition", "at_risk", *RISKS),
+        *("price_reason", "recorded_condition", "at_risk", "rank", "far_off", *RISKS),
         account=F("parcel__account"),
         address=F("parcel__address"),
         change=F("price") / F("roll_value") - 1,
     )
     name = request.GET.get("concern", "all")
     return {
-        "rows": page_of(request, items, "-at_risk", "parcel_id"),
+        "rows": page_of(request, items, "-rank", "parcel_id"),
         "tab": name,
         "meaning": CONCERNS[name].meaning,
         "classes": run.map_facts.get("classes"),

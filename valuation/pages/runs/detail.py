@@ -12,6 +12,7 @@ from parcels.models.jurisdiction import RATIO_MEASURES
 from parcels.pages.actions import act, cleaned
 from parcelsight.errors import InputError
 from parcelsight.paging import page_of
+from valuation.core.runs.roll_summary import first_new_year, largest_shifts
 from valuation.models import Job, Override, Run
 from valuation.pages.jobs import progress_of
 from valuation.pages.lookups import page_of_run
@@ -20,10 +21,11 @@ from valuation.pages.runs.exports import exports_of
 from valuation.pages.runs.gauges import gauges, groups
 from valuation.services.jobs.freeze import freeze_job
 from valuation.services.jobs.runner import settled, start_job
-from valuation.services.publishing import freeze_run, publish_run
+from valuation.services.publishing import cautions, freeze_run, publish_run
 from valuation.services.runs.cache import is_large
 from valuation.services.runs.comparison import usual_baseline
 from valuation.services.runs.reader import RunReader
+from valuation.services.runs.roll_summary import roll_summary
 
 _LISTED_MEASURES = ("median_ratio", "cod", "prd")
 
@@ -51,6 +53,10 @@ def run_page(request: HttpRequest, reader: RunReader) -> HttpResponse:
         "current": reader.at(None).run,
         "baseline": usual_baseline(reader),
         "ratios": ratios,
+        "roll": (roll := roll_summary(reader)),
+        "first_new_year": first_new_year(shown.valuation_date.year),
+        "shifts": largest_shifts(roll),
+        "cautions": cautions(shown, roll) if reader.is_analyst and not shown.published else [],
         "measures": RATIO_MEASURES.values(),
         "groups": groups(ratios["study"], jurisdiction.ratio_ranges) if "study" in ratios else {},
         **({} if shown.frozen or not reader.is_analyst else _before_release(reader)),

@@ -19,7 +19,7 @@ from valuation.services.runs.reader import RunReader
 
 
 class ExportForm(forms.Form):
-    format = forms.ChoiceField(choices=list(FORMATS.items()))
+    format = forms.ChoiceField(choices=[(name, name) for name in FORMATS])
 
 
 @page_of_run(Role.ANALYST)
@@ -47,7 +47,7 @@ def download_export(request: HttpRequest, reader: RunReader, job: int) -> FileRe
 def exports_of(reader: RunReader) -> dict[str, Any]:
     jobs = [settled(job) for job in reader.exports().filter(run=reader.run)[:KEPT_FILES]]
     return {
-        "formats": FORMATS,
+        "formats": {name: label for name, (label, _) in FORMATS.items()},
         "exports": [(job, export_file(job).is_file()) for job in jobs if job.summary],
         **progress_of(jobs[0] if jobs else None),
     }

@@ -34,6 +34,7 @@ from valuation.services.estimation.reuse import (
 from valuation.services.estimation.run_writing import write_run
 from valuation.services.ratio_study.study import prepare_study
 from valuation.services.runs.reader import RunReader
+from valuation.services.runs.roll_summary import roll_summary
 from valuation.services.valuation_date import default_valuation_date
 
 REMARKED_SHARE = 0.1
@@ -72,6 +73,8 @@ def estimate(
         rows = rows.join([parcels, values_at_risk(rows)]).assign(adjusted_sale_price=sold)
         run.parcel_count = len(rows)
         with stage("Writing the run"), transaction.atomic():
+            models.methods.store()
+            run.method_model = models.methods.record
             write_run(run=run, rows=rows, valued=valued, earlier=earlier, study=study)
             if is_audited:
                 text = f"Wrote run {run.pk}, as of {run.valuation_date}."
@@ -84,6 +87,7 @@ def estimate(
         "unchanged": len(rows) - len(changed),
         "notes": _notes(run, models, rows, skipped or {}),
         **account_for(rows),
+        "roll": roll_summary(RunReader.of(run)),
     }
 
 
@@ -108,24 +112,28 @@ def _value(run: Run, models: LatestModels, hashes: pd.Series) -> Iterator[Estima
             parcels = load_parcels(run.jurisdiction, keys)
             parcels = models.as_is(parcels.assign(date=pd.Timestamp(run.valuation_date)))
             figures, inputs = models.appraise(parcels)
-            rows = figures.join(kept_facts(parcels)).assign(
-                condition_before_override=models.conditions_before_overrides(parcels),
-                blanks=models.blanks(parcels),
+            rows = (
+                figures.drop(columns="building_price")
+                .join(kept_facts(parcels))
+                .assign(
+                    condition_before_override=models.conditions_before_overrides(parcels),
+                    blanks=models.blanks(parcels),
+                )
             )
             if inputs:
                 stored = pd.Series(inputs.to_bytes(), rows.index, dtype=object)
-                rows["inputs"] = stored.where(rows["price"].notna())
+                rows["inputs"] = stored.where(rows["price_method"] == "market")
             rows = rows.set_axis(parcels["parcel"].to_numpy("int64")).sort_index()
             yield rows.assign(row_hash=lasting)
             advance(len(keys))
 
 
 def _tallied(estimates: RunFrame) -> pd.DataFrame:
-    return estimates[list(TALLIED)].astype(dict.fromkeys(MONEY, "float64"))
+    return estimates[list(TALLIED)].astype({name: "float64" for name in MONEY if name in TALLIED})
 
 
 def _notes(run: Run, models: LatestModels, rows: RunFrame, skipped: Mapping[str, str]) -> list[str]:
-    priced = rows.loc[rows["price"].notna(), ["id", "blanks"]]
+    priced = rows.loc[rows["price_method"] == "market", ["id", "blanks"]]
     notes = models.notes(priced.assign(date=pd.Timestamp(run.valuation_date)), REMARKED_SHARE)
     used = {
         "condition": run.condition_model,

@@ -1,6 +1,7 @@
 """Applies a jurisdiction's latest models."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import pandas as pd
 
@@ -13,9 +14,11 @@ from valuation.core.appraisal import Appraiser
 from valuation.core.discount.model import DiscountModel
 from valuation.core.explanations.caveats import blanks_of, caveats
 from valuation.core.frames import EstimateFrame, FeatureFrame, RunFrame
+from valuation.core.methods.finishing import Factor
 from valuation.core.price.model import Inputs, PriceModel
-from valuation.models import DiscountModelRecord, PriceModelRecord
+from valuation.models import DiscountModelRecord, PriceModelRecord, RollPolicy
 from valuation.services.training.features import FeatureLoader
+from valuation.services.training.methods import methods_for
 
 
 class LatestModels:
@@ -39,10 +42,26 @@ class LatestModels:
             why_ungraded = "The photo is not graded, as grading did not beat guessing."
         else:
             why_ungraded = "The condition model was trained without photos. Run revalue."
-        self.appraiser = Appraiser(
+        plain = Appraiser(
             open_model(self.price, PriceModel) if self.price else why_none("price"),
             open_model(self.discount, DiscountModel) if self.discount else why_none("discount"),
             why_ungraded,
+        )
+        policy = RollPolicy.of(jurisdiction)
+        self.methods = methods_for(
+            self.features, plain, self.price, self.discount, policy.assessment_level
+        )
+        factors = [
+            Factor(
+                each.multiplier,
+                each.property_class,
+                each.neighborhood,
+                bytes(each.area.wkb) if each.area else b"",
+            )
+            for each in jurisdiction.factors.current()
+        ]
+        self.appraiser = replace(
+            plain, methods=self.methods.model, choices=policy.method_choices, factors=factors
         )
 
     def as_is(self, parcels: ParcelFrame) -> FeatureFrame:

@@ -20,9 +20,10 @@ from parcels.services.importing.outlines import check_same_area
 from parcelsight.errors import InputError, NotEnoughDataError
 from parcelsight.progress import stage
 from parcelsight.summary import Summary
-from valuation.core.fields import MONEY, REASONS
+from valuation.core.fields import METHOD_DETAILS, MONEY, REASONS
 from valuation.core.frames import FeatureFrame
 from valuation.core.runs.totals import account_for
+from valuation.models import PriceModelRecord
 from valuation.services.estimation.latest_models import LatestModels
 from valuation.services.valuation_date import default_valuation_date
 
@@ -38,11 +39,11 @@ def predict_price(
     check_destination(path)
     if path.exists() and Path(source).exists() and path.samefile(source):
         raise InputError(f"{path.name} is the input too. Name another file for the output.")
-    models, mapping = LatestModels(jurisdiction), mapping or Mapping()
-    if isinstance(models.appraiser.price, str):
+    if not PriceModelRecord.objects.filter(jurisdiction=jurisdiction).exists():
         raise NotEnoughDataError(
             f"{jurisdiction} has no price model yet. Run revalue or train_price."
         )
+    models, mapping = LatestModels(jurisdiction), mapping or Mapping()
     with stage("Valuing rows"):
         table = read_source(source, read or ReadOptions())
         # What a row says of its own sale has no bearing on its value.
@@ -51,7 +52,7 @@ def predict_price(
         if "geometry" in records.rows:
             check_same_area(jurisdiction, records.rows)
         rows = _dated(models, jurisdiction, _describe(jurisdiction, records))
-        figures, _ = models.appraise(rows)
+        figures = models.appraise(rows)[0].drop(columns=list(METHOD_DETAILS))
     figures = rows.filter(["id"]).join([figures, rows.filter(["geometry"])])
     figures = figures.reindex(figures.index.union(list(table.malformed)))
     for row, reason in records.remarks.rejections.items():

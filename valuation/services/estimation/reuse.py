@@ -31,6 +31,11 @@ def run_fingerprint(run: Run, models: LatestModels) -> str:
         __version__,
         run.valuation_date,
         run.jurisdiction.condition_scale,
+        models.methods.record.input_digest,
+        sorted(models.methods.record.settings.items()),
+        models.methods.record.scores["roll"] * 1.0,
+        sorted(models.appraiser.choices.items()),
+        models.appraiser.factors,
         (run.condition_model_id, run.price_model_id, run.discount_model_id),
         [
             each

@@ -17,12 +17,13 @@ from parcelsight.parallel import meanwhile
 from valuation.core.fields import RISKS, measures
 from valuation.core.frames import EstimateFrame, RunFrame
 from valuation.core.map.cells import first_detail_zoom, map_cells, map_facts
-from valuation.models import Estimate, MapCell, Run
+from valuation.core.runs.totals import roll_totals
+from valuation.models import Estimate, MapCell, RollTotals, Run
 from valuation.models.run import Study
 from valuation.services.runs.columns import keep_columns
 
 # These depend on the other parcels too, so even an unchanged parcel gets them anew.
-_RELATIVE = [*RISKS, "adjusted_sale_price"]
+_RELATIVE = [*RISKS, "far_off", "adjusted_sale_price"]
 
 
 def write_run(
@@ -46,6 +47,7 @@ def write_run(
         keep_columns(run=run, estimates=rows.assign(parcel_id=rows.index))
         run.detail_zoom, run.map_facts, cells, run.study = summed.result()
         run.study.save()
+        RollTotals.objects.create(run=run, rows=roll_totals(rows, run.valuation_date.year))
         copy_frame(cells.assign(run_id=run.pk), MapCell)
         run.sealed = True
         run.save()

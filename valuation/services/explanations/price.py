@@ -3,17 +3,33 @@
 import pandas as pd
 
 from valuation.core.explanations.price import comparable_sales, value_drivers
-from valuation.core.explanations.results import Comparable, Drivers
+from valuation.core.explanations.results import Comparable, Driver, Drivers
+from valuation.core.fields import STARTS, STEPS
 from valuation.core.price.model import Inputs, PriceModel
-from valuation.models import Estimate
+from valuation.models import Estimate, PriceMethod
 from valuation.services.runs.cache import cached_model
 
 
 def drivers(estimate: Estimate) -> Drivers:
-    return value_drivers(*_model_and_inputs(estimate), estimate.price or 0)
+    """A method's own steps come after what the price model makes of the parcel's facts."""
+    amounts = estimate.steps or {}
+    steps = [
+        Driver(name=label, value=None, typical=None, amount=amounts[name])
+        for name, label in STEPS.items()
+        if name in amounts
+    ]
+    first = (estimate.price or 0) - sum(amounts.values())
+    if estimate.price_method != PriceMethod.MARKET:
+        return Drivers(start=STARTS[estimate.price_method], typical_price=first, drivers=steps)
+    found = value_drivers(*_model_and_inputs(estimate), first)
+    found["drivers"] = sorted(found["drivers"] + steps, key=lambda each: -abs(each["amount"]))
+    return found
 
 
 def comparables(estimate: Estimate) -> list[Comparable]:
+    """Only the price model can adjust one sale to another parcel."""
+    if estimate.price_method != PriceMethod.MARKET:
+        return []
     valued = pd.Timestamp(estimate.run.valuation_date)
     return comparable_sales(
         *_model_and_inputs(estimate), estimate.parcel_id, estimate.price or 0, valued

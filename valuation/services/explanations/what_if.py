@@ -12,6 +12,7 @@ from valuation.core.appraisal import Appraiser
 from valuation.core.discount.model import DiscountModel
 from valuation.core.explanations.results import Fact
 from valuation.core.explanations.what_if import ValuedParcel
+from valuation.core.methods.model import MethodModel
 from valuation.core.price.model import Inputs, PriceModel
 from valuation.models import Run
 from valuation.services.runs.cache import cached_model
@@ -40,11 +41,15 @@ def _valued(run: Run, parcel: Parcel) -> ValuedParcel:
     if stored is None:
         raise NotEnoughDataError(f"The parcel is not in run {run.pk}.")
     kept: dict[str, Any] = {name: None if value == "" else value for name, value in stored.items()}
+    kept |= {"longitude": parcel.longitude, "latitude": parcel.latitude}
     inputs = Inputs.from_bytes(bytes(kept["inputs"])) if kept["inputs"] else None
-    price, discount = run.price_model, run.discount_model
+    price, discount, methods = run.price_model, run.discount_model, run.method_model
     appraiser = Appraiser(
-        cached_model(price, PriceModel) if price and inputs else stored["price_reason"],
+        cached_model(price, PriceModel)
+        if price and (inputs or methods)
+        else stored["price_reason"],
         cached_model(discount, DiscountModel) if discount else stored["discount_reason"],
         why_photos_are_ungraded="",
+        methods=cached_model(methods, MethodModel) if methods else None,
     )
     return ValuedParcel(appraiser, kept, inputs, pd.Timestamp(run.valuation_date))

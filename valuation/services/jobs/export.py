@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 from django.conf import settings
+from django.utils.module_loading import import_string
 
 from parcels.services.audit import Actor
 from parcelsight.summary import Summary
@@ -12,12 +13,18 @@ from valuation.models import Job, Run
 from valuation.services.jobs.runner import audit
 from valuation.services.runs.reader import RunReader
 
+# By the end of the file's name: what the page calls it, and the function that writes it.
+_ESTIMATES = "valuation.services.runs.export.export_estimates"
+_SALES = "valuation.services.ratio_study.sales_export.export_sales"
 FORMATS = {
-    "csv": "CSV",
-    "xlsx": "Excel",
-    "gpkg": "GeoPackage",
-    "geojson": "GeoJSON",
-    "parquet": "GeoParquet",
+    "csv": ("CSV", _ESTIMATES),
+    "xlsx": ("Excel", _ESTIMATES),
+    "gpkg": ("GeoPackage", _ESTIMATES),
+    "geojson": ("GeoJSON", _ESTIMATES),
+    "parquet": ("GeoParquet", _ESTIMATES),
+    "notices.pdf": ("Notices, PDF", "valuation.services.runs.notices.export_notices"),
+    "sales.csv": ("Sales, CSV", _SALES),
+    "sales.xlsx": ("Sales, Excel", _SALES),
 }
 KEPT_FILES = 10
 
@@ -38,11 +45,10 @@ def export_file(job: Job) -> Path:
 
 
 def do_export(job: Job) -> Summary:
-    from valuation.services.runs.export import export_estimates
-
     path = export_file(job)
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    summary = export_estimates(reader=RunReader.open(job.jurisdiction, job.run_id), path=path)
+    write = import_string(FORMATS[path.name.partition(".")[2]][1])
+    summary = write(reader=RunReader.open(job.jurisdiction, job.run_id), path=path)
     with path.open("rb") as file:
         digest = hashlib.file_digest(file, "sha256").hexdigest()
     totals = f"{summary['rows']:,} rows, total price {summary['total_price']:,}"

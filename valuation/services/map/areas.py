@@ -13,12 +13,13 @@ from parcels.services.audit import Actor, record
 from parcelsight.database.frames import read_frame
 from parcelsight.errors import InputError
 from parcelsight.summary import Summary
-from valuation.core.fields import MEASURES
+from valuation.core.fields import MEASURES, METHOD_FIELDS, ROLL_PARTS
 from valuation.core.map.grid import CELL_BITS
 from valuation.core.ratio_study.statistics import cod, rounded
 from valuation.models import Run
 from valuation.services.runs.export import write_figures
 from valuation.services.runs.figures import DETAIL_FIELDS, ParcelsWithFigures
+from valuation.services.runs.reader import RunReader
 
 MAX_PARCELS = 50_000
 # A county has about a thousand cells at this zoom.
@@ -78,7 +79,15 @@ def export_area(*, run: Run, parcels: ParcelsWithFigures, name: str, actor: Acto
     _check_count(parcels[: MAX_PARCELS + 1].count())
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / name
-        rows = write_figures(parcels, path, "run_address", *DETAIL_FIELDS)
+        rows = write_figures(
+            RunReader.of(run),
+            parcels,
+            path,
+            "run_address",
+            *DETAIL_FIELDS,
+            *METHOD_FIELDS,
+            *ROLL_PARTS,
+        )
         text = f"Exported {len(rows):,} parcels of run {run.pk} from an area of the map."
         record(run.jurisdiction, actor, Topic.EXPORT, text)
         return path.read_bytes()

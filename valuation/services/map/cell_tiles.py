@@ -11,7 +11,8 @@ from valuation.services.runs.reader import RunReader
 
 # Four bytes hold more digits than the map shows.
 _FIGURES = ", ".join(
-    f"{name}::real AS {name}" for name in ("price", "discount", "condition_score", *MEASURES)
+    f"{name}::real AS {name}"
+    for name in ("price", "land_price", "discount", "condition_score", *MEASURES)
 )
 # The arguments: the cells' zoom, the x and y of the first, how many span the tile, and its bounds.
 _CELLS = f"""

@@ -87,7 +87,7 @@ def parcel_tile(
 def _query(
     jurisdiction: Jurisdiction, run: Run | None, with_address: bool, with_labels: bool
 ) -> Prepared:
-    plain = ["condition", "condition_score", "price", "discount"]
+    plain = ["condition", "condition_score", "price", "land_price", "discount"]
     shown: dict[str, Any] = {
         "id": F("account"),
         **{name: F(name) for name in plain},

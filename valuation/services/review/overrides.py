@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from parcels.models import AuditEntry, Jurisdiction, Role, Topic
 from parcels.services.access import permitted_jurisdictions
-from parcels.services.audit import Actor, entry, record
+from parcels.services.audit import Actor, entry
 from parcelsight.database.keys import key_list
 from parcelsight.database.locks import exclusive_transaction
 from valuation.models import Override, Run
@@ -23,26 +23,53 @@ def releasing(jurisdiction: Jurisdiction) -> AbstractContextManager[None]:
 
 
 def put_override(*, override: Override) -> None:
-    """Replaces the parcel's override, carrying over what the new one leaves blank.
+    put_overrides(jurisdiction=override.parcel.jurisdiction, overrides=[override])
 
-    An admin's needs no approval, unless it carries a figure that still awaits one.
+
+def put_overrides(
+    *, jurisdiction: Jurisdiction, overrides: list[Override], moment: datetime | None = None
+) -> None:
+    """Replaces the parcels' overrides, carrying over what the new ones leave blank.
+
+    They are of one author. An admin's need no approval, unless they carry a figure that awaits one.
     """
-    parcel, jurisdiction = override.parcel, override.parcel.jurisdiction
-    changes = [f"condition to {override.condition}"] if override.condition else []
-    changes += [] if override.price is None else [f"price to {override.price:,}"]
-    text = f"Set the {' and the '.join(changes)}. {override.reason}"
+    author, keys = overrides[0].author, [each.parcel_id for each in overrides]
+    entries = [entry(jurisdiction, author, Topic.OVERRIDE, _deed(o), o.parcel) for o in overrides]
+    is_regrade = any(each.condition for each in overrides)
     with releasing(jurisdiction):
-        current = parcel.overrides.current()
-        earlier = current.first()
-        carries_pending = earlier and _carry_over(earlier, override) and not earlier.approved
-        current.update(withdrawn=timezone.now())
-        override.full_clean()
-        override.save()
-        if _is_admin(override.author, jurisdiction) and not carries_pending:
-            _publish([parcel.pk])
-            override.refresh_from_db(fields=["approved"])
-        record(jurisdiction, override.author, Topic.OVERRIDE, text, parcel)
-        jurisdiction.revise(inputs=bool(override.condition))
+        current = _of_parcels(keys).current().select_related("author")
+        earlier, settled = {each.parcel_id: each for each in current}, []
+        for override in overrides:
+            old = earlier.get(override.parcel_id)
+            if not (old and _carry_over(old, override) and not old.approved):
+                settled.append(override.parcel_id)
+        current.update(withdrawn=moment or timezone.now())
+        Override.objects.bulk_create(overrides)
+        if is_admin(author, jurisdiction):
+            _publish(settled)
+        AuditEntry.objects.bulk_create(entries)
+        jurisdiction.revise(inputs=is_regrade)
+
+
+def restore_overrides(
+    *,
+    jurisdiction: Jurisdiction,
+    ending: OverrideQuerySet,
+    earlier: OverrideQuerySet,
+    publish: bool,
+) -> None:
+    """Withdraws the `ending` overrides, and puts copies of the `earlier` ones in their place.
+
+    They are new rows, since a run that was frozen meanwhile must go on without them.
+    """
+    fields = ("parcel_id", "condition", "price", "reason", "author_id", "batch_id")
+    copies, ended = [Override(**each) for each in earlier.values(*fields)], list(ending)
+    ending.update(withdrawn=timezone.now())
+    Override.objects.bulk_create(copies)
+    if changed := [*ended, *copies]:
+        if publish:
+            _publish([each.parcel_id for each in changed])
+        jurisdiction.revise(inputs=any(each.condition for each in changed))
 
 
 def withdraw_overrides(*, jurisdiction: Jurisdiction, chosen: OverrideQuerySet, user: User) -> int:
@@ -50,7 +77,7 @@ def withdraw_overrides(*, jurisdiction: Jurisdiction, chosen: OverrideQuerySet, 
     with releasing(jurisdiction):
         found = _audited(jurisdiction, chosen.current(), user, "Withdrew the override.")
         _of_parcels(found).current().update(withdrawn=timezone.now())
-        if _is_admin(user, jurisdiction):
+        if is_admin(user, jurisdiction):
             _publish(list(found))
         if found:
             jurisdiction.revise(inputs=any(found.values()))
@@ -83,14 +110,10 @@ def reject_overrides(*, jurisdiction: Jurisdiction, chosen: OverrideQuerySet, ac
     """Takes back the chosen pending changes, so that drafts show what is published again."""
     with releasing(jurisdiction):
         found = _audited(jurisdiction, chosen.pending(), actor, "Rejected the change of override.")
-        fields = ("parcel_id", "condition", "price", "reason", "author_id")
-        restored = [Override(**each) for each in _of_parcels(found).published().values(*fields)]
-        _of_parcels(found).current().update(withdrawn=timezone.now())
-        # As new rows, since a draft that was frozen meanwhile must go on without them.
-        Override.objects.bulk_create(restored)
-        _publish(list(found))
-        if found:
-            jurisdiction.revise(inputs=any([*found.values(), *(o.condition for o in restored)]))
+        own = _of_parcels(found)
+        restore_overrides(
+            jurisdiction=jurisdiction, ending=own.current(), earlier=own.published(), publish=True
+        )
     return len(found)
 
 
@@ -116,8 +139,18 @@ def _audited(
     return {each.parcel_id: each.condition for each in found}
 
 
-def _is_admin(user: User, jurisdiction: Jurisdiction) -> bool:
-    return permitted_jurisdictions(user, Role.ADMIN).filter(pk=jurisdiction.pk).exists()
+def _deed(override: Override) -> str:
+    changes = [f"condition to {override.condition}"] if override.condition else []
+    changes += [] if override.price is None else [f"price to {override.price:,}"]
+    return f"Set the {' and the '.join(changes)}. {override.reason}"
+
+
+def is_admin(user: User | None, jurisdiction: Jurisdiction) -> bool:
+    """The command line is an admin's."""
+    return (
+        user is None
+        or permitted_jurisdictions(user, Role.ADMIN).filter(pk=jurisdiction.pk).exists()
+    )
 
 
 def _carry_over(earlier: Override, override: Override) -> bool:
@@ -126,8 +159,8 @@ def _carry_over(earlier: Override, override: Override) -> bool:
         if getattr(override, name) in ("", None) and getattr(earlier, name) not in ("", None):
             setattr(override, name, getattr(earlier, name))
             override.reason += (
-                f" (The {name} is kept from {earlier.author}, {earlier.created:%Y-%m-%d}: "
-                f"{earlier.reason})"
+                f" (The {name} is kept from {earlier.author or 'the command line'}, "
+                f"{earlier.created:%Y-%m-%d}: {earlier.reason})"
             )
             return True
     return False

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, Expression, F, OuterRef, Q, QuerySet
 from django.db.models.functions import Coalesce
 
 from condition.services.answers import grade_photo
@@ -17,7 +17,7 @@ from parcels.services.audit import entry
 from parcelsight.database.keys import key_list
 from valuation.core.fields import RISKS
 from valuation.models import Override, Review, Run
-from valuation.models.run import ROLL_VALUE_OR_ZERO
+from valuation.models.run import QUEUE_RANK, ROLL_VALUE_OR_ZERO
 from valuation.services.review.overrides import put_override
 from valuation.services.runs.cache import in_memory
 from valuation.services.runs.columns import column_of
@@ -37,7 +37,7 @@ _DEEDS: dict[str | None, str] = {
 
 
 def open_items(run: Run, risk: str, property_class: str | None = None) -> QuerySet[Any]:
-    """The estimates that await review for one risk, each with the money that is `at_risk`."""
+    """The estimates that await review for one risk, each with its `rank` and money `at_risk`."""
     flagged = run.estimates.filter(_has_concern(risk))
     if property_class:
         flagged = flagged.filter(property_class=property_class)
@@ -46,10 +46,16 @@ def open_items(run: Run, risk: str, property_class: str | None = None) -> QueryS
         # The whole list would be read to find so few.
         if len(keys) <= FEW_ITEMS:
             flagged = flagged.filter(parcel__in=key_list(keys.tolist()))
-    return flagged.exclude(_is_dealt_with(run)).annotate(at_risk=amount_of(risk))
+    return flagged.exclude(_is_dealt_with(run)).annotate(
+        at_risk=_amount_of(risk), rank=rank_of(risk)
+    )
 
 
-def amount_of(risk: str) -> F | Coalesce:
+def rank_of(risk: str) -> F | Expression:
+    return QUEUE_RANK if risk == "value_at_risk" else _amount_of(risk)
+
+
+def _amount_of(risk: str) -> F | Coalesce:
     return ROLL_VALUE_OR_ZERO if risk == UNPRICED else F(risk)
 
 

@@ -61,9 +61,9 @@ def cached_model(record: TrainedModel, kind: type[Result]) -> Result:
     return _model_with_size(record, kind)[0]
 
 
-# A price model and its discount model both fit, however large. Files are named by their content.
+# A run's models all fit, however large. Files are named by their content.
 @cached(
-    LRUCache(MAX_MODEL_BYTES, getsizeof=lambda kept: min(kept[1], MAX_MODEL_BYTES // 2)),
+    LRUCache(MAX_MODEL_BYTES, getsizeof=lambda kept: min(kept[1], MAX_MODEL_BYTES // 3)),
     key=lambda record, kind: record.file.name,
     condition=Condition(),
 )

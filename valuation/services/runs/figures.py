@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.db.models import (
+    BigIntegerField,
     Case,
     F,
     FilteredRelation,
@@ -15,11 +16,20 @@ from django.db.models import (
     When,
 )
 from django.db.models.expressions import Combinable
-from django.db.models.functions import Cast, Coalesce, NullIf
+from django.db.models.functions import Cast, Coalesce, Least, NullIf
 
 from parcels.models import Condition, Jurisdiction, Parcel
 from parcels.models.parcel import ParcelQuerySet
-from valuation.core.fields import ESTIMATE_FIELDS, FACTS, MEASURES, MONEY, REASONS, measures
+from valuation.core.fields import (
+    ESTIMATE_FIELDS,
+    FACTS,
+    MEASURES,
+    METHOD_FIELDS,
+    MONEY,
+    REASONS,
+    ROLL_PARTS,
+    measures,
+)
 from valuation.models import ConditionSource, Estimate, Run
 from valuation.models.override import is_in_force
 from valuation.services.runs.cache import in_memory
@@ -33,6 +43,8 @@ SHOWN_FIELDS = (
     "model_condition",
 )
 DETAIL_FIELDS = (*FACTS, "adjusted_sale_price", *MEASURES)
+# All that one parcel's estimate has.
+ESTIMATE_ANSWER = (*SHOWN_FIELDS, *METHOD_FIELDS)
 # A frozen run's are those of its freeze. The parcel's own fields already have the plain names.
 PLACE_FIELDS = {f"run_{name}": name for name in ("address", "longitude", "latitude")}
 # What users call the fields that the query must call otherwise.
@@ -98,6 +110,7 @@ def with_figures(jurisdiction: Jurisdiction, run: Run | None) -> ParcelsWithFigu
     )
     return parcels.annotate(
         **fields,
+        **_split(fields["price"], has_land=bool(run and run.method_model_id)),
         price_source=source,
         model_price=F("figures__price"),
         model_condition=Case(
@@ -122,7 +135,7 @@ def with_figures(jurisdiction: Jurisdiction, run: Run | None) -> ParcelsWithFigu
 @in_memory()
 def with_details(jurisdiction: Jurisdiction, run: Run | None) -> ParcelsWithFigures:
     """Adds the address and place, the run's facts, and the measures that follow from the price."""
-    kept = {name: _stored(name) for name in (*FACTS, "adjusted_sale_price")}
+    kept = {name: _stored(name) for name in (*FACTS, *ROLL_PARTS, "adjusted_sale_price")}
     amounts = {name: Cast(name, FloatField()) for name in (*kept, *MONEY)}
     # The interval's width is divided by the price.
     derived = measures(
@@ -137,9 +150,21 @@ def with_details(jurisdiction: Jurisdiction, run: Run | None) -> ParcelsWithFigu
             name: Case(When(frozen__run__isnull=False, then=f"frozen__{field}"), default=field)
             for name, field in PLACE_FIELDS.items()
         }
-    return parcels.annotate(**kept, **place).annotate(
+    return parcels.annotate(**kept, **place, steps=F("figures__steps")).annotate(
         **{name: rounded(measure, 4) for name, measure in derived.items()}
     )
+
+
+def _split(price: Case, has_land: bool) -> dict[str, Any]:
+    """The `METHOD_FIELDS`. An override changes the building, or the land of a bare lot."""
+    land = Case(
+        When(figures__land_price=F("figures__price"), then=price),
+        When(figures__land_price__isnull=False, then=Least("figures__land_price", price)),
+        When(_REPRICED & Q(figures__run__isnull=False), then=Value(0) if has_land else None),
+        output_field=BigIntegerField(),
+    )
+    method = Case(When(figures__price__isnull=False, then="figures__price_method"))
+    return {"price_method": method, "land_price": land, "building_price": price - land}
 
 
 def rounded(number: Combinable, digits: int) -> Func:

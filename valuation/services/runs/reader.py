@@ -16,8 +16,9 @@ from parcels.models.parcel import ParcelQuerySet
 from parcels.services.access import Principal, permitted_jurisdictions
 from parcelsight.database.prepared import Prepared, argument, sql_of
 from parcelsight.errors import NotEnoughDataError, NotFoundError
-from valuation.models import Estimate, Job, Override, Run
+from valuation.models import Estimate, FrozenStudy, Job, Override, RollPolicy, Run
 from valuation.models.override import OverrideQuerySet, period_in
+from valuation.models.policy import Assessing
 from valuation.models.run import RunQuerySet
 from valuation.services.runs import figures
 from valuation.services.runs.cache import in_memory
@@ -119,7 +120,7 @@ class RunReader:
         return self.parcels().filter(ParcelQuerySet.IS_ACTIVE | Exists(own))
 
     def figures_of(self, parcel: Parcel) -> Figures:
-        fields = (*figures.SHOWN_FIELDS, *figures.DETAIL_FIELDS, "override", "in_run")
+        fields = (*figures.ESTIMATE_ANSWER, *figures.DETAIL_FIELDS, "override", "in_run")
         return self.parcels().values(*fields).get(pk=parcel.pk)
 
     def estimate_of(self, parcel: Parcel) -> Estimate | None:
@@ -128,6 +129,11 @@ class RunReader:
 
     def record_of(self, parcel: int) -> ParcelRecord:
         return record_of(self.run, parcel)
+
+    def assessing(self) -> Assessing:
+        """The levels and rounding of assessed values: those of the freeze, or else today's."""
+        kept = FrozenStudy.objects.filter(run=self.run).values_list("assessment", flat=True).first()
+        return kept or RollPolicy.of(self.jurisdiction).assessing
 
     def overrides(self) -> OverrideQuerySet:
         """Those that the run shows."""

@@ -2,7 +2,7 @@
 
 import { apiUrl, getJson, request } from "./api.js";
 import { filterParameters } from "./controls.js";
-import { element, facts, section, styled, swatch, text } from "./dom.js";
+import { element, facts, section, setup, styled, swatch, text } from "./dom.js";
 import * as format from "./format.js";
 import { CONDITIONS } from "./layers.js";
 import { fillPanel } from "./panel.js";
@@ -27,7 +27,7 @@ export async function showArea(corners, isWanted) {
   fillPanel(
     "Drawn area",
     subtitle,
-    [totals, conditions(area.conditions), area.run && exports(corners)],
+    [totals, conditions(area.conditions), area.run && exports(corners), area.run && factor(corners)],
     [medians.children.length > 0 && section("Medians", medians), section("Parcels", counts)],
   );
 }
@@ -37,6 +37,11 @@ function conditions(counts) {
   const bar = graded.map(([letter, amount]) => styled(text("span", ""), { flexGrow: amount, background: CONDITIONS[letter].colour }));
   const key = graded.map(([letter, amount]) => text("span", "row", swatch(CONDITIONS[letter].colour), `${letter}: ${format.count(amount)}`));
   return graded.length > 0 && section("Condition", text("div", "shares", ...bar), text("p", "row key", ...key));
+}
+
+function factor(corners) {
+  const href = `${setup.factor_page}?${new URLSearchParams({ corners: JSON.stringify(corners.map((corner) => corner.map((degrees) => +degrees.toFixed(6)))) })}`;
+  return setup.factor_page && element("a", { className: "button small", href }, "Put a factor on this area");
 }
 
 function exports(corners) {

@@ -14,6 +14,7 @@ export const CONDITIONS = {
 const VIRIDIS = ["#fde725", "#86d549", "#2fb47c", "#25858e", "#38598c", "#482475"];
 const YELLOW_TO_BLUE = ["#ffffcc", "#c7e9b4", "#7fcdbb", "#41b6c4", "#2c7fb8", "#253494"];
 const YELLOW_TO_BROWN = ["#fff7bc", "#fee391", "#fec44f", "#fe9929", "#d95f0e", "#8c2d04"];
+const YELLOW_TO_GREEN = ["#ffffcc", "#d9f0a3", "#addd8e", "#78c679", "#31a354", "#006837"];
 const PINK_TO_PURPLE = ["#feebe2", "#fcc5c0", "#fa9fb5", "#f768a1", "#c51b8a", "#7a0177"];
 const BLUE_TO_RED = ["#4575b4", "#91bfdb", "#e0f3f8", "#ffffbf", "#fee090", "#fc8d59", "#d73027"];
 
@@ -34,6 +35,7 @@ const usual = setup.usual_change ? ` The middle class holds the usual change, ${
 export const LAYERS = {
   condition: conditions(),
   price: classes("price", VIRIDIS, format.money, LABELS.money, "Market value as the parcel stands."),
+  land_price: classes("land_price", YELLOW_TO_GREEN, format.money, LABELS.money, "The land's part of the price."),
   price_per_area: classes("price_per_area", YELLOW_TO_BLUE, format.money, LABELS.money, "Price for each unit of living area."),
   discount: classes("discount", YELLOW_TO_BROWN, format.percent, LABELS.percent, "The building's as-new value lost to age and condition."),
   change: classes("change", BLUE_TO_RED, format.percentChange, LABELS.change, `The price against the roll's value.${usual}`),

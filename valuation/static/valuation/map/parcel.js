@@ -6,6 +6,7 @@ import { CONDITIONS } from "./layers.js";
 
 const SHOWN_DRIVERS = 5;
 const SOURCES = { photo: "From its photo.", aerial: "From the air.", roll: "From the roll.", override: "Set by an analyst." };
+const METHODS = { market: "Market", cost: "Cost", trend: "Trend of the roll" };
 const { money, percent } = format;
 const sentences = (...parts) => parts.filter(Boolean).join(" ");
 const grade = (letter) => letter && text("span", `grade grade-${letter}`, letter);
@@ -58,6 +59,9 @@ export function link(parcel) {
 
 export function details(parcel) {
   return facts([
+    ["Method", parcel.price_method && METHODS[parcel.price_method]],
+    ["Land", money(parcel.land_price)],
+    ["Building", money(parcel.building_price)],
     ["On the roll", money(parcel.roll_value)],
     ["Change from the roll", format.percentChange(parcel.change)],
     ["Last sale, adjusted", money(parcel.adjusted_sale_price)],
@@ -90,7 +94,7 @@ export function units(shownId, parcels, onPick) {
   return section(`${format.count(parcels.length)} units here`, text("div", "choices units", ...parcels.map(row)));
 }
 
-export function drivers({ typical_price: typical, price, drivers: all }) {
+export function drivers({ start, typical_price: typical, price, drivers: all }) {
   const rest = all.slice(SHOWN_DRIVERS).reduce((sum, { amount }) => sum + amount, 0);
   const shown = (name, value) => (typeof value === "number" && !/year|yr/i.test(name) ? format.number(value) : value);
   const label = ({ name, value }) => `${name[0].toUpperCase()}${name.slice(1)}${value === null ? "" : `: ${shown(name, value)}`}`;
@@ -99,7 +103,7 @@ export function drivers({ typical_price: typical, price, drivers: all }) {
   const bar = (amount) => styled(text("span", amount < 0 ? "loss" : "gain"), { width: `${(50 * Math.abs(amount)) / largest}%` });
   const line = (name, middle, amount) => text("div", middle ? "" : "total", text("span", "", name), text("span", "bar", middle), text("span", "amount", amount));
   const lines = rows.map(([name, amount]) => line(name, bar(amount), format.moneyChange(amount)));
-  return section("What makes up the price", text("div", "drivers", line("A typical parcel", null, money(typical)), ...lines, line("The model's price", null, money(price))));
+  return section("What makes up the price", text("div", "drivers", line(start, null, money(typical)), ...lines, line("The model's price", null, money(price))));
 }
 
 export function comparables(sales, onPick) {

@@ -54,7 +54,7 @@ export class Selection {
     const places = comparables.length ? await lookUp(comparables.map((sale) => sale.id)) : [];
     if (!isWanted()) return;
     const sales = comparables.map((sale) => ({ ...places.find((place) => place.id === sale.id), ...sale }));
-    column.append(parts.drivers(drivers), parts.comparables(sales, (sale) => this.show(sale.id)));
+    column.append(parts.drivers(drivers), ...(sales.length ? [parts.comparables(sales, (sale) => this.show(sale.id))] : []));
     if (this.map) this.pin(sales);
   }
 

@@ -1,0 +1,1 @@
+"""What land is worth apart from its building, and what the building would cost new."""
