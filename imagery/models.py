@@ -90,6 +90,17 @@ class Tile(View):
     is_replaced = models.BooleanField(db_default=False)
 
 
+class FrozenPicture(models.Model):
+    """A picture that a frozen run shows, although its import was undone. A trigger adds these."""
+
+    pk = models.CompositePrimaryKey("jurisdiction", "picture")
+    jurisdiction = models.ForeignKey(Jurisdiction, models.CASCADE, related_name="+", db_index=False)
+    picture = models.ForeignKey(Picture, models.PROTECT, related_name="+")
+
+    def __str__(self) -> str:
+        return self.picture_id[:12]
+
+
 class Background(models.Model):
     """The imagery that the map shows under the parcels."""
 

@@ -11,7 +11,7 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from imagery.models import VIEWS, Picture
+from imagery.models import VIEWS, FrozenPicture, Picture
 from imagery.services.backgrounds import background_of, background_tile
 from parcels.api import JurisdictionFileView, UploadView
 from parcelsight.errors import InputError
@@ -52,7 +52,9 @@ class PictureView(JurisdictionFileView):
         from imagery.services.storing import read_file
 
         shows = {"picture": digest, "parcel__jurisdiction": self.jurisdiction}
-        if not any(model.objects.filter(**shows).exists() for model in VIEWS.values()):
+        frozen = FrozenPicture.objects.filter(jurisdiction=self.jurisdiction, picture=digest)
+        views = [model.objects.filter(**shows) for model in VIEWS.values()]
+        if not any(rows.exists() for rows in (*views, frozen)):
             raise Http404("There is no such picture.")
         picture = Picture.objects.get(pk=digest)
         if not picture.is_kept:

@@ -20,10 +20,12 @@ from imagery.models import Picture, Tile
 from imagery.services.encoding import has_vector_of, store_vectors
 from imagery.services.storing import PAGE, attach
 from parcels.core.mercator import neighbourly_order
-from parcels.models import Jurisdiction
+from parcels.models import Import, Jurisdiction
+from parcels.services.importing.history import begin_import, has_changes, recording
 from parcels.services.jurisdictions import writing
 from parcelsight.database.frames import execute
 from parcelsight.storage import save_once
+from parcelsight.summary import Summary
 
 # The same flight, cut again after the file was mended or the parcel was moved.
 _MARK_REPLACED = """
@@ -82,12 +84,39 @@ class ChipStore:
             }
         )
         with writing(self.jurisdiction.slug):
-            self.counts.update(attach(jurisdiction=self.jurisdiction, model=Tile, views=tiles))
-            execute(_MARK_REPLACED, [parcels, digests, widths, dates, self.source.name])
+            current = self._unfinished_import() or begin_import(
+                self.jurisdiction, Import.Kind.CHIPS, self.source.name, actor=None
+            )
+            with recording(current):
+                counts = attach(jurisdiction=self.jurisdiction, model=Tile, views=tiles)
+                execute(_MARK_REPLACED, [parcels, digests, widths, dates, self.source.name])
+            self.counts.update(counts)
+            self._add_to(current, counts)
             if self.encoder and vectors is not None:
                 store_vectors(encoder=self.encoder, digests=digests, vectors=vectors)
                 self.counts.update(encoded=len(chips))
         self.counts.update(undated=dates.count(None))
+
+    def finish(self) -> None:
+        """Until then, a command that resumes adds to the same import. Call it while `writing`."""
+        if current := self._unfinished_import():
+            del current.summary["is_unfinished"]
+            current.save(update_fields=["summary"])
+
+    def _unfinished_import(self) -> Import | None:
+        latest = self.jurisdiction.imports.standing().first()
+        is_own = latest and latest.source == self.source.name and "is_unfinished" in latest.summary
+        return latest if is_own else None
+
+    def _add_to(self, current: Import, counts: Summary) -> None:
+        totals = {
+            name: current.summary.get(name, 0) + counts[name] for name in ("added", "updated")
+        }
+        current.summary = totals | {"is_unfinished": True}
+        if has_changes(current):
+            current.save(update_fields=["summary"])
+        else:
+            current.delete()
 
     def _chip(self, scale: Scale, parcel: int, longitude: float, latitude: float) -> Chip:
         shape = longitude, latitude, float(scale.width_at(latitude)), scale.pixels

@@ -138,6 +138,9 @@ def _conclude(store: ChipStore, gaps: _Gaps, stored: int) -> None:
         with writing(jurisdiction.slug):
             record(jurisdiction, None, Topic.PICTURES, text)
             refresh_statistics(Picture, Tile)
+    if not source.outage:
+        with writing(jurisdiction.slug):
+            store.finish()
     if source.outage and stored:
         raise InputError(
             f"{source.outage} The chips so far are stored, and the same command resumes."

@@ -19,10 +19,11 @@ from parcels.core.scale import conditions, named_scale
 from parcels.core.sources import read_source
 from parcels.core.table import ReadOptions
 from parcels.core.text import listing
-from parcels.models import Jurisdiction, Topic
+from parcels.models import Import, Jurisdiction, Topic
 from parcels.services.audit import Actor, record
 from parcels.services.frames import parcel_keys
 from parcels.services.grades import stored_scale
+from parcels.services.importing.history import begin_import, recording
 from parcels.services.importing.report import write_remarks
 from parcels.services.jurisdictions import writing
 from parcelsight.errors import InputError
@@ -63,7 +64,7 @@ def import_photos(
     return {
         "jurisdiction": jurisdiction.slug,
         "read": len(read) + account["skipped"],
-        **_store(jurisdiction, Photo, photos, actor),
+        **_store(jurisdiction, Photo, photos, album, account, actor),
         **account,
         "matched_by_gps": int((read["matched_by"] == "gps").sum()),
         "taken_far_from_parcel": listing(far) or None,
@@ -89,21 +90,38 @@ def import_tiles(
     return {
         "jurisdiction": jurisdiction.slug,
         "read": len(read) + account["skipped"],
-        **_store(jurisdiction, Tile, tiles, actor=None),
+        **_store(jurisdiction, Tile, tiles, album, account, actor=None),
         **account,
     }
 
 
 def _store(
-    jurisdiction: Jurisdiction, model: type[Photo] | type[Tile], views: pd.DataFrame, actor: Actor
+    jurisdiction: Jurisdiction,
+    model: type[Photo] | type[Tile],
+    views: pd.DataFrame,
+    album: Album,
+    account: Summary,
+    actor: Actor,
 ) -> Summary:
+    kind = Import.Kind.PHOTOS if model is Photo else Import.Kind.CHIPS
     with writing(jurisdiction.slug):
-        counts = attach(jurisdiction=jurisdiction, model=model, views=views)
-        if counts["added"] or counts["updated"]:
-            what = "photos" if model is Photo else "aerial chips"
-            text = f"Imported {what}: {counts['added']:,} added, {counts['updated']:,} updated."
-            record(jurisdiction, actor, Topic.PICTURES, text)
-    return counts
+        current = begin_import(jurisdiction, kind, Path(album.title).name or album.title, actor)
+        with recording(current):
+            counts = attach(jurisdiction=jurisdiction, model=model, views=views)
+        if not (counts["added"] or counts["updated"]):
+            current.delete()
+            return {"import": None, **counts}
+        file = account["skipped_file"]
+        current.summary = counts | {
+            "read": len(views) + account["skipped"],
+            "rejected": account["skipped"],
+            "rejected_file": file and Path(file).name,
+        }
+        current.save()
+        what = "photos" if model is Photo else "aerial chips"
+        text = f"Imported {what}: {counts['added']:,} added, {counts['updated']:,} updated."
+        record(jurisdiction, actor, Topic.PICTURES, text)
+    return {"import": current.number, **counts}
 
 
 def _as_conditions(grades: pd.Series, jurisdiction: Jurisdiction) -> pd.Series:

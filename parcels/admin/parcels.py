@@ -29,6 +29,9 @@ class ParcelAdmin(ListingAdmin):
     sortable_by = ()
     search_help_text = f"The first {MAX_FOUND:,} of each jurisdiction, by id or address."
 
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Parcel]:
+        return super().get_queryset(request) & Parcel.objects.standing()
+
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Parcel], search_term: str
     ) -> tuple[QuerySet[Parcel], bool]:

@@ -138,5 +138,4 @@ class UploadForm(forms.Form):
             condition_scale=given["condition_scale"] or None,
             keep_personal=given["keep_personal"],
             dry_run=dry_run,
-            list_columns=dry_run,
         )

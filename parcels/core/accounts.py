@@ -7,7 +7,7 @@ from parcels.core.frames import RowFrame
 from parcels.core.membership import is_among
 from parcels.core.remarks import Remarks
 from parcels.core.roles import ATTRIBUTE, FACTS
-from parcels.core.text import as_text, match_ids, unpunctuated
+from parcels.core.text import as_text, match_ids, only_match, unpunctuated
 
 _SUMMED = ["living_area", "replacement_cost"]
 # Rolls give these on the first building, on every one, or split among them.
@@ -16,6 +16,11 @@ SUMMED_UNLESS_REPEATED = ["lot_area", "land_value", "building_value", "total_val
 
 def description_columns(rows: RowFrame) -> list[str]:
     return [name for name in rows if name in FACTS or name.startswith(ATTRIBUTE)]
+
+
+def accepted(rows: RowFrame, remarks: Remarks) -> RowFrame:
+    rejected = rows.index.intersection(list(remarks.rejections))
+    return rows.drop(index=rejected) if len(rejected) else rows
 
 
 def ids_from_content(rows: RowFrame, sales: pd.DataFrame) -> pd.Series:
@@ -44,7 +49,7 @@ def checked_ids(ids: pd.Series, stored: pd.Series, remarks: Remarks) -> pd.Serie
     rounded = ids[ids.str.fullmatch(r"\d([.,]\d+)?[eE]\+\d+")]
     remarks.reject("A spreadsheet has rounded the id to " + rounded + ". Export ids as text.")
     new = ids[~is_among(ids, stored)].dropna()
-    meant = match_ids(new, stored[~is_among(stored, ids)]).dropna() if len(stored) else new[:0]
+    meant = stored_ids(new, stored[~is_among(stored, ids)]) if len(stored) else new[:0]
     respelled = meant[unpunctuated(meant) == unpunctuated(new[meant.index])]
     remarks.warn(new[respelled.index], "The id is stored with other punctuation, which is kept.")
     meant = meant.drop(respelled.index)
@@ -53,6 +58,14 @@ def checked_ids(ids: pd.Series, stored: pd.Series, remarks: Remarks) -> pd.Serie
         + ", with leading zeros or letter case changed."
     )  # fmt: skip
     return respelled.combine_first(ids)
+
+
+def stored_ids(ids: pd.Series, stored: pd.Series) -> pd.Series:
+    """For those ids that are a stored one in another form, that one."""
+    if ids.empty:
+        return ids
+    parts = [each.str.replace(r"[-_ ./]+", "-", regex=True) for each in (ids, stored)]
+    return match_ids(ids, stored).fillna(only_match(parts[0], stored, parts[1])).dropna()
 
 
 def reject_contradictions(rows: RowFrame, remarks: Remarks) -> None:

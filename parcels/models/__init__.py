@@ -1,7 +1,8 @@
 from parcels.models.access import AccountOrigin, Grant, Role, Token
 from parcels.models.audit import AuditEntry, Topic
 from parcels.models.description import Condition
-from parcels.models.jurisdiction import Import, Jurisdiction
+from parcels.models.imports import FormerRow, Import
+from parcels.models.jurisdiction import Jurisdiction
 from parcels.models.parcel import Assessment, Outline, Parcel
 from parcels.models.sale import Sale, SaleListing
 from parcels.models.trained import TrainedModel
@@ -11,6 +12,7 @@ __all__ = [
     "Assessment",
     "AuditEntry",
     "Condition",
+    "FormerRow",
     "Grant",
     "Import",
     "Jurisdiction",

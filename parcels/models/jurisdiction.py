@@ -79,19 +79,3 @@ class Jurisdiction(models.Model):
         if inputs:
             self.inputs_revision = self.revision
         self.save(update_fields=["revision", *["inputs_revision"] * inputs])
-
-
-class Import(models.Model):
-    """One import that changed something. Later ones recall its mapping."""
-
-    jurisdiction = models.ForeignKey(Jurisdiction, models.CASCADE, related_name="imports")
-    source = models.TextField()
-    mapping = models.JSONField()
-    summary = models.JSONField()
-    created = models.DateTimeField(auto_now_add=True)
-
-    class Meta:
-        ordering = ["-id"]
-
-    def __str__(self) -> str:
-        return self.source

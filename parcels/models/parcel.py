@@ -18,6 +18,15 @@ class ParcelQuerySet(models.QuerySet["Parcel"]):
     def retired(self) -> Self:
         return self.exclude(self.IS_ACTIVE)
 
+    def standing(self) -> Self:
+        """Leaves out those of undone imports, which stay only for the records that name them."""
+        return self.exclude(retirement=Parcel.Retirement.UNDONE)
+
+    def on_roll(self) -> Self:
+        """The active parcels that a roll has described, and not only a list of sales."""
+        rolls = Assessment.objects.filter(parcel=models.OuterRef("pk"), from_sale=False)
+        return self.active().filter(models.Exists(rolls))
+
 
 class AssessmentQuerySet(models.QuerySet["Assessment"]):
     def latest_first(self) -> Self:
@@ -47,11 +56,13 @@ class Outline(models.Model):
 
 
 class Parcel(models.Model):
-    """A taxable account. It is retired, never deleted."""
+    """A taxable account. Once anything refers to it, it is retired and never deleted."""
 
     class Retirement(models.TextChoices):
         DROPPED = "dropped", "absent from a later roll"
         SUCCEEDED = "succeeded", "named as the parent of others"
+        RENUMBERED = "renumbered", "listed under a new id"
+        UNDONE = "undone", "from an import that was taken back"
 
     jurisdiction = models.ForeignKey(
         Jurisdiction, models.PROTECT, related_name="parcels", db_index=False

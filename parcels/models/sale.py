@@ -10,7 +10,7 @@ from parcels.models.parcel import Parcel
 
 # The rules that only suspect a sale, which then waits for an analyst.
 DOUBTS = ["outlier", "likely_multi_parcel", "conflict"]
-HELD = models.Q(decision__isnull=True, rule__in=DOUBTS)
+HELD = models.Q(decision__isnull=True) & (models.Q(rule__in=DOUBTS) | ~models.Q(reopened=""))
 DECIDED = models.Q(decision__isnull=False)
 # Sorts undated sales as the oldest.
 SALE_DAY = Coalesce("date", models.Value(datetime.date.min))
@@ -39,8 +39,11 @@ class Sale(models.Model):
     decided_by = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.PROTECT, null=True, blank=True, db_index=False
     )
+    reopened = models.TextField(
+        blank=True, db_default="", help_text="Why an earlier decision no longer holds."
+    )
     valid = models.GeneratedField(
-        expression=Coalesce("decision", models.Q(rule="")),
+        expression=Coalesce("decision", models.Q(rule="", reopened="")),
         output_field=models.BooleanField(),
         db_persist=True,
     )
@@ -68,7 +71,7 @@ class Sale(models.Model):
 
     @property
     def is_held(self) -> bool:
-        return self.decision is None and self.rule in DOUBTS
+        return self.decision is None and (self.rule in DOUBTS or bool(self.reopened))
 
     @property
     def has_one_parcel(self) -> bool:
@@ -76,7 +79,9 @@ class Sale(models.Model):
 
     @property
     def verdict(self) -> str:
-        return self.reason if self.decision is None else self.decision_reason
+        if self.decision is None:
+            return f"{self.reopened} {self.reason}".strip()
+        return self.decision_reason
 
 
 class SaleListing(Description):
@@ -91,6 +96,7 @@ class SaleListing(Description):
     office_code = models.TextField(blank=True, db_default="")
     office_valid = models.BooleanField(null=True, blank=True)
     source_column = models.TextField(help_text="The column that first gave its price.")
+    from_roll = models.BooleanField(db_default=False, help_text="A roll first gave it.")
     withdrawn = models.BooleanField(db_default=False, help_text="A corrected file has blanked it.")
 
     class Meta(Description.Meta):

@@ -20,5 +20,5 @@ def data_page(request: HttpRequest, jurisdiction: Jurisdiction) -> HttpResponse:
 
 
 def remarks_url(summary: Summary) -> str | None:
-    file = summary["rejected_file"]
+    file = summary.get("rejected_file")
     return file and reverse("admin:import_remarks", args=[summary["jurisdiction"], Path(file).stem])

@@ -19,5 +19,9 @@ def entry(
     jurisdiction: Jurisdiction, actor: Actor, topic: Topic, text: str, parcel: Parcel | None
 ) -> AuditEntry:
     """An entry that is not stored yet, for changes to many parcels at once."""
-    name = f"token {actor}" if isinstance(actor, Token) else str(actor or "")
+    name = actor_name(actor)
     return AuditEntry(jurisdiction=jurisdiction, actor=name, topic=topic, text=text, parcel=parcel)
+
+
+def actor_name(actor: Actor) -> str:
+    return f"token {actor}" if isinstance(actor, Token) else str(actor or "")

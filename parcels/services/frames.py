@@ -35,7 +35,8 @@ _LISTINGS = """
 
 def parcel_keys(jurisdiction: Jurisdiction) -> pd.Series:
     """The database key of every parcel, by its id."""
-    return read_large_frame(jurisdiction.parcels.all(), "account", "id").set_index("account")["id"]
+    parcels = jurisdiction.parcels.standing()
+    return read_large_frame(parcels, "account", "id").set_index("account")["id"]
 
 
 def sample_keys(parcels: QuerySet[Parcel], most: int) -> list[int]:
@@ -97,8 +98,12 @@ def load_valid_sales(jurisdiction: Jurisdiction, with_attributes: bool = True) -
 
 def remembered_mappings(slug: str) -> list[Mapping]:
     """The mappings of earlier imports, the latest first."""
-    stored = Import.objects.filter(jurisdiction__slug=slug).values_list("mapping", flat=True)
-    return [msgspec.convert(mapping, Mapping) for mapping in stored]
+    imports = Import.objects.standing().of_data().filter(jurisdiction__slug=slug)
+    return [mapping_of(each) for each in imports.only("mapping")]
+
+
+def mapping_of(stored: Import) -> Mapping:
+    return msgspec.convert(stored.mapping, Mapping)
 
 
 def attribute_labels(jurisdiction: Jurisdiction) -> dict[str, str]:

@@ -63,7 +63,7 @@ def test_a_dry_run_shows_the_same_and_stores_nothing(write):
 
 
 def test_an_import_that_fails_late_stores_nothing(write, monkeypatch):
-    monkeypatch.setattr("parcels.services.importing.source.judge_listings", lambda _: 1 / 0)
+    monkeypatch.setattr("parcels.services.importing.roll.judge_listings", lambda _: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         run("import_data", write(ROLL))
     assert not Parcel.objects.exists()

@@ -25,6 +25,12 @@ class Command(ParcelsightCommand):
             "--keep-personal", action="store_true", help="also store names and mailing addresses"
         )
         parser.add_argument(
+            "--roll-year", type=int, metavar="YEAR", help="for a roll that does not name its year"
+        )
+        parser.add_argument(
+            "--confirm", action="store_true", help="store a file that is unlike the stored data"
+        )
+        parser.add_argument(
             "--dry-run", action="store_true", help="show the result and store nothing"
         )
 
@@ -34,6 +40,8 @@ class Command(ParcelsightCommand):
         settings = ImportOptions(
             *table_options(options),
             condition_scale=options["condition_scale"],
+            roll_year=options["roll_year"],
+            confirm=options["confirm"],
             keep_personal=options["keep_personal"],
             dry_run=options["dry_run"],
         )

@@ -3,40 +3,22 @@
 import pandas as pd
 
 from parcels.core.frames import RowFrame
-from parcels.core.geometry import STRAY_DEGREES, describe_place, merge_shapes
-from parcels.core.membership import is_among
+from parcels.core.geometry import merge_shapes
 from parcels.core.records import KEY_SEPARATOR
 from parcels.core.text import LEADING_ZEROS
 from parcels.models import Jurisdiction, Outline
 from parcels.services.importing.outcome import outcomes
-from parcelsight.database.frames import copy_frame, execute, read_frame, update_rows
+from parcelsight.database.frames import copy_frame, execute, update_rows
 from parcelsight.database.large_reads import read_large_frame
-from parcelsight.errors import InputError
-
-SAMPLE_PARCELS = 1000
 
 
-def check_same_area(jurisdiction: Jurisdiction, rows: RowFrame, may_move: bool = False) -> None:
-    """Coordinates far from the stored ones are swapped, misprojected or another town's.
-
-    With `may_move`, the rows may correct the place of the parcels that they name.
-    """
-    located = jurisdiction.parcels.exclude(longitude=None)[:SAMPLE_PARCELS]
-    sample = read_frame(located, "account", "longitude", "latitude").set_index("account")
-    if may_move and "id" in rows:
-        sample = sample[~is_among(sample.index.to_series(), rows["id"])]
-    stored = sample.median()
-    given = rows[["longitude", "latitude"]].median()
-    if (given - stored).abs().max() > 2 * STRAY_DEGREES:
-        raise InputError(
-            f"These coordinates lie around {describe_place(*given)}, but {jurisdiction}'s parcels "
-            f"around {describe_place(*stored)}. Check --crs, --column x=NAME and --column y=NAME, "
-            "or name another --jurisdiction."
-        )
+def own_keys(rows: RowFrame) -> pd.Series:
+    """Each row's first key, under which its outline is stored."""
+    return rows["map_keys"].str.replace(f"{KEY_SEPARATOR}.*", "", regex=True)
 
 
 def store_outlines(jurisdiction: Jurisdiction, rows: RowFrame) -> pd.Series:
-    keys = rows["map_keys"].str.replace(f"{KEY_SEPARATOR}.*", "", regex=True)
+    keys = own_keys(rows)
     places = merge_shapes(rows[["geometry", "longitude", "latitude"]], keys)
     frame = places.rename_axis("map_key").reset_index()
     stored = read_large_frame(Outline.objects.filter(jurisdiction=jurisdiction), "map_key", "id")
@@ -63,7 +45,7 @@ def join_outlines(jurisdiction: Jurisdiction) -> None:
                      %(separator)s
                  ) WITH ORDINALITY AS keys (key, place),
                  parcels_outline outline
-            WHERE parcel.jurisdiction_id = %(jurisdiction)s
+            WHERE parcel.jurisdiction_id = %(jurisdiction)s AND retirement <> 'undone'
               AND outline.jurisdiction_id = %(jurisdiction)s AND outline.map_key = keys.key
               AND (joined_key <> '' OR ST_Dimension(parcel.geometry) IS DISTINCT FROM 2)
             ORDER BY parcel.id, place

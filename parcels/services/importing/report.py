@@ -3,19 +3,22 @@
 import hashlib
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from django.conf import settings
-from django.db.models import Count, Q
+from django.db.models import Count, Func, IntegerField, Q, QuerySet
 
 from parcels.core.geometry import describe_place
 from parcels.core.mapping import Columns
+from parcels.core.membership import is_among
 from parcels.core.records import Records
 from parcels.core.roles import attribute_name
 from parcels.core.table import Table
 from parcels.core.text import as_text, listing
 from parcels.core.writers import write_table
-from parcels.models import Jurisdiction
-from parcels.services.importing.outcome import ADDED, UNCHANGED, UPDATED
+from parcels.models import Jurisdiction, Outline, Parcel
+from parcels.services.importing.outcome import ADDED, UNCHANGED, UPDATED, Stored
+from parcelsight.database.large_reads import read_large_frame
 from parcelsight.summary import Summary
 
 SHOWN_REASONS = 10
@@ -44,7 +47,7 @@ def count_rows(table: Table, records: Records, outcome: pd.Series) -> Summary:
     }
 
 
-def describe_mapping(table: Table, records: Records) -> Summary:
+def describe_mapping(table: Table, records: Records, notes: list[str]) -> Summary:
     mapping, rows = records.mapping, records.rows
     located = "longitude" in rows and rows["longitude"].count()
     is_map = "id" not in rows
@@ -56,7 +59,7 @@ def describe_mapping(table: Table, records: Records) -> Summary:
         "attributes": None
         if is_map
         else listing((n for n in table.cells if attribute_name(n) in rows), 12) or None,
-        "notes": _gaps(mapping.columns),
+        "notes": [*_gaps(mapping.columns), *notes],
         "personal_columns_left_out": records.personal_columns,
         "centre": describe_place(rows["longitude"].median(), rows["latitude"].median())
         if located
@@ -75,31 +78,37 @@ def _gaps(columns: Columns) -> list[str]:
 
 
 def describe_stored(jurisdiction: Jurisdiction) -> Summary:
-    parcels = jurisdiction.parcels.aggregate(
+    parcels = jurisdiction.parcels.standing().aggregate(
         parcels=Count("id"),
         located=Count("longitude"),
         joined_to_map=Count("id", filter=~Q(joined_key="")),
         retired=Count("id", filter=~Q(retirement="")),
     )
     sales = jurisdiction.sales.aggregate(
-        sales=Count("id"), valid_sales=Count("id", filter=Q(valid=True))
+        sales=Count("id"),
+        valid_sales=Count("id", filter=Q(valid=True)),
+        sales_to_decide_again=Count("id", filter=~Q(reopened="")),
     )
     reasons = (
-        jurisdiction.sales.filter(valid=False, decision=None)
+        jurisdiction.sales.filter(valid=False, decision=None, reopened="")
         .values("reason")
         .annotate(sales=Count("id"))
     )
     return {
         **parcels,
+        "outlines": (outlines := Outline.objects.filter(jurisdiction=jurisdiction).count()) or None,
+        "without_outline": _without_outline(jurisdiction).count() if outlines else None,
         **sales,
         "sales_set_aside": list(reasons.order_by("-sales", "reason")[:SHOWN_REASONS]),
     }
 
 
-def report_rows(slug: str, table: Table, records: Records, sale_reasons: pd.Series) -> Summary:
+def report_rows(
+    jurisdiction: Jurisdiction, table: Table, records: Records, stored: Stored
+) -> Summary:
     """Lists rejected and warned rows by reason, and writes them all to a file."""
     rejected = pd.Series(records.remarks.rejections, dtype="str").sort_index()
-    warnings = records.remarks.all_warnings()
+    warnings, aside = records.remarks.all_warnings(), stored.set_aside
     lines = pd.concat(
         [
             pd.DataFrame(
@@ -108,14 +117,18 @@ def report_rows(slug: str, table: Table, records: Records, sale_reasons: pd.Seri
             warnings.rename(columns={"problem": "reason"}).assign(outcome="warning"),
             pd.DataFrame(
                 {
-                    "row": sale_reasons.index,
-                    "outcome": "sale set aside",
-                    "reason": sale_reasons.to_numpy(),
+                    "row": aside.index,
+                    "outcome": np.where(
+                        aside["place"] > 0, "earlier sale set aside", "sale set aside"
+                    ),
+                    "reason": aside["reason"].to_numpy(),
+                    "value": as_text(aside["price"]).to_numpy(),
                 }
             ),
+            _accounts_without_outline(jurisdiction, records),
         ],
         ignore_index=True,
-    ).astype({"row": "int64", "outcome": "str", "reason": "str"})
+    ).astype({"row": "Int64", "outcome": "str", "reason": "str", "value": "str"})
     if lines.empty:
         return {"rejected_file": None, "rejections": [], "warnings": []}
     if not records.personal_columns:
@@ -123,12 +136,31 @@ def report_rows(slug: str, table: Table, records: Records, sale_reasons: pd.Seri
         lines["value"] = lines["value"].fillna(raw.astype("str"))
     cells = table.cells.drop(columns=records.personal_columns).reindex(lines["row"])
     cells = cells.apply(as_text).set_axis(lines.index)
-    path = write_remarks(slug, lines.join(cells, suffixes=("", " (in the file)")))
+    path = write_remarks(jurisdiction.slug, lines.join(cells, suffixes=("", " (in the file)")))
     return {
         "rejected_file": str(path),
         "rejections": _by_reason(lines[lines["outcome"] == "rejected"]),
         "warnings": _by_reason(lines[lines["outcome"] == "warning"]),
     }
+
+
+def _accounts_without_outline(jurisdiction: Jurisdiction, records: Records) -> pd.DataFrame:
+    """For a map all of them, and for a roll its own. Their ids stand in for a row."""
+    ids = pd.Series(dtype="str")
+    if (
+        not records.mapping.lists_sales
+        and Outline.objects.filter(jurisdiction=jurisdiction).exists()
+    ):
+        ids = read_large_frame(_without_outline(jurisdiction), "account")["account"].sort_values()
+        ids = ids[is_among(ids, records.rows["id"])] if "id" in records.rows else ids
+    reason = "The map has no outline for this account."
+    return ids.to_frame("value").assign(outcome="no outline", reason=reason)
+
+
+def _without_outline(jurisdiction: Jurisdiction) -> QuerySet[Parcel]:
+    dimension = Func("geometry", function="ST_Dimension", output_field=IntegerField())
+    unjoined = jurisdiction.parcels.active().filter(joined_key="").alias(dimension=dimension)
+    return unjoined.filter(Q(geometry=None) | Q(dimension__lt=2))
 
 
 def _by_reason(lines: pd.DataFrame) -> list[Summary]:

@@ -14,11 +14,12 @@ _SHOWN = ("account", "address", "retirement", "property_class", "condition", "pr
 @page_of_run()
 def parcel_search(request: HttpRequest, reader: RunReader) -> HttpResponse:
     jurisdiction, text = reader.jurisdiction, request.GET.get("q", "").strip()
-    if jurisdiction.parcels.filter(account=text).exists():
+    standing = jurisdiction.parcels.standing()
+    if standing.filter(account=text).exists():
         return redirect("parcel_page", jurisdiction.slug, text)
     before = key_before(request, "account")
     stretch = Stretch(PAGE_SIZE + 1, before[0] if before else None)
-    keys = first_keys(jurisdiction, jurisdiction.parcels.filter(named_by(text)), stretch)
+    keys = first_keys(jurisdiction, standing.filter(named_by(text)), stretch)
     parcels = reader.parcels().filter(pk__in=keys)
     rows = page_of(request, parcels.values(*_SHOWN), "account")
     return render(request, "valuation/search.html", {"rows": rows, "text": text})
