@@ -11,6 +11,7 @@ from django.shortcuts import render
 from parcels.core.limits import UPLOAD_BYTES
 from parcels.models import Jurisdiction, Role
 from parcels.pages import page
+from parcels.pages.wording import in_page_words
 from parcels.services.audit import Actor
 from parcelsight.errors import ParcelsightError
 from parcelsight.summary import Summary
@@ -58,5 +59,5 @@ def _upload(form: PhotosForm, jurisdiction: Jurisdiction, actor: Actor) -> Summa
     except NothingImportedError as error:
         return error.account
     except ParcelsightError as error:
-        form.add_error(None, str(error))
+        form.add_error(None, in_page_words(str(error), {}))
         return {}

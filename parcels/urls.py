@@ -4,6 +4,7 @@ from parcels.pages import audit, data, people, sales, settings
 
 pages = [
     path("data/", data.data_page, name="data"),
+    path("data/imports/<int:number>/", data.import_page, name="import_page"),
     path("sales/", sales.sales_page, name="sales"),
     path("audit/", audit.audit_trail, name="audit"),
     path("settings/", settings.settings_page, name="settings"),

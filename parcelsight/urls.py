@@ -11,5 +11,6 @@ urlpatterns = [
     path("", include("valuation.urls")),
     path("", include("parcels.urls")),
     path("", include("condition.urls")),
+    path("", include("operations.urls")),
     path("admin/", admin.site.urls),
 ]

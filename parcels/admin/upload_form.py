@@ -1,6 +1,6 @@
 """The form for a file and the options of `import_data`."""
 
-import re
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from django import forms
@@ -26,13 +26,6 @@ _ROLE_LABELS = {
     "valid": "Sale validity",
 }
 _FROM_FILE = [("", "As the file shows")]
-_QUOTES = "\"'"
-# An option, and after it perhaps a value: quoted, with a digit or an equals sign, or a choice.
-_OPTION = re.compile(
-    r"""--([a-z][a-z-]*)(?: ("[^"]*"|'[^']*'|[\w:-]*[\d=][\w=:-]*|"""
-    + "|".join([*DATE_ORDERS, *DECIMAL_MARKS])
-    + "))?"
-)
 
 
 class UploadForm(forms.Form):
@@ -51,6 +44,7 @@ class UploadForm(forms.Form):
         help_text="One ROLE=NAME a line, as for earlier sales on the same row: price=PRICE2, then "
         "date=DATE2. ROLE= alone ignores a column that was recognised.",
     )
+    roll_year = forms.IntegerField(required=False, help_text="For a roll that does not name it.")
     condition_scale = forms.CharField(required=False, help_text="As in A=1,2;B=3,4;C=5,6,7.")
     crs = forms.CharField(label="Coordinate system", required=False, help_text="As in EPSG:2263.")
     layer = forms.CharField(required=False, help_text="The layer, sheet or zip member.")
@@ -67,6 +61,7 @@ class UploadForm(forms.Form):
         required=False, help_text="Only if not UTF-8, UTF-16 or Windows-1252."
     )
     keep_personal = forms.BooleanField(label="Store names and mailing addresses", required=False)
+    confirm = forms.BooleanField(label="The file is right. Import it all the same.", required=False)
 
     def __init__(self, *args: Any, user: User, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -77,7 +72,7 @@ class UploadForm(forms.Form):
             new = ", or a new one" if user.is_superuser else ""
             self.fields["jurisdiction"].help_text = f"One of {', '.join(slugs)}{new}."
         self.options = [
-            name for name in self.fields if name not in ("jurisdiction", "file", "kept")
+            name for name in self.fields if name not in ("jurisdiction", "file", "kept", "confirm")
         ]
         for role in ROLES:
             self.fields[f"role_{role}"] = forms.CharField(
@@ -112,22 +107,16 @@ class UploadForm(forms.Form):
             key = keep_upload(file=file, user_id=self.user.pk)
             self.cleaned_data["kept"] = self.data["kept"] = key  # type: ignore[index]
 
-    def in_own_words(self, said: Any) -> Any:
-        """A message or a summary, with this form's fields in place of the command's options."""
+    def labels(self) -> dict[str, str]:
+        return {field.name: str(field.label) for field in self}
 
-        def name_field(option: re.Match[str]) -> str:
-            if (name := option[1].replace("-", "_")) not in self.fields:
-                return option[0]
-            label = f"“{self[name].label}”"
-            return f"{option[2].strip(_QUOTES)} in {label}" if option[2] else label
+    def choices(self) -> dict[str, Any]:
+        """All that decides what a valid form stores."""
+        return {n: value for n, value in self.cleaned_data.items() if n not in ("file", "confirm")}
 
-        if isinstance(said, dict):
-            return {key: self.in_own_words(value) for key, value in said.items()}
-        if isinstance(said, list):
-            return list(map(self.in_own_words, said))
-        return _OPTION.sub(name_field, said) if isinstance(said, str) else said
-
-    def import_options(self, dry_run: bool) -> "ImportOptions":
+    def import_options(
+        self, dry_run: bool, on_header: Callable[[list[str]], object]
+    ) -> "ImportOptions":
         from parcels.services.importing.source import ImportOptions
 
         given = self.cleaned_data
@@ -137,5 +126,8 @@ class UploadForm(forms.Form):
             *table_options(given | {"column": columns}),
             condition_scale=given["condition_scale"] or None,
             keep_personal=given["keep_personal"],
+            roll_year=given["roll_year"],
             dry_run=dry_run,
+            confirm=given["confirm"] and not dry_run,
+            on_header=on_header,
         )

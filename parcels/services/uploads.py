@@ -1,9 +1,11 @@
-"""Keeps an uploaded file between its preview and its import."""
+"""Keeps an uploaded file between its preview and its import, and what last came of it."""
 
+import json
 import secrets
 import shutil
 import time
 from pathlib import Path
+from typing import Any, NotRequired, TypedDict
 
 from django.conf import settings
 from django.core.files.uploadedfile import UploadedFile
@@ -11,9 +13,20 @@ from django.utils.text import slugify
 
 from parcels.core import limits
 from parcelsight.errors import InputError
+from parcelsight.summary import Summary
 
 # An upload may hold owners' names, so one that is never imported must not stay.
 KEEP_SECONDS = 3600
+_OUTCOME = ".outcome"
+
+
+class Outcome(TypedDict):
+    """What came of the last preview or import of an upload, with the form's `choices`."""
+
+    choices: dict[str, Any]
+    columns: list[str]
+    summary: NotRequired[Summary]
+    refusal: NotRequired[str]
 
 
 def keep_upload(*, file: UploadedFile, user_id: int) -> str:
@@ -31,9 +44,31 @@ def keep_upload(*, file: UploadedFile, user_id: int) -> str:
 
 
 def kept_upload(key: str, user_id: int) -> Path:
-    for path in _folder(key, user_id).glob("*"):
+    for path in _folder(key, user_id).glob("[!.]*"):
         return path
     raise InputError("Choose a file.")
+
+
+def keep_outcome(*, key: str, user_id: int, outcome: Outcome) -> None:
+    """Once the file is imported, only this stays, so that going back or reloading shows it."""
+    if (folder := _folder(key, user_id)).is_dir():
+        (draft := folder / f"{_OUTCOME}-{secrets.token_hex(4)}").write_text(
+            json.dumps(outcome, default=str)
+        )
+        draft.replace(folder / _OUTCOME)
+        if is_imported(outcome):
+            kept_upload(key, user_id).unlink()
+
+
+def kept_outcome(key: str, user_id: int) -> Outcome | None:
+    try:
+        return json.loads((_folder(key, user_id) / _OUTCOME).read_text())
+    except FileNotFoundError:
+        return None
+
+
+def is_imported(outcome: Outcome | None) -> bool:
+    return outcome is not None and "summary" in outcome and not outcome["summary"]["dry_run"]
 
 
 def discard_upload(*, key: str, user_id: int) -> None:

@@ -17,7 +17,7 @@ from django.db import models, transaction
 from imagery.models import Picture
 from operations.backups.reading import open_backup
 from operations.backups.tables import kept_models
-from parcels.models import AuditEntry, Topic, TrainedModel
+from parcels.models import AuditEntry, Import, Topic, TrainedModel
 from parcelsight.database.frames import execute
 from parcelsight.database.schema import using_database
 from parcelsight.storage import stored_names
@@ -28,6 +28,8 @@ from valuation.services.runs.reader import RunReader
 AUDIT = AuditEntry._meta.db_table
 # What `estimate` keeps to find unchanged parcels by. It is made of keys.
 _MADE_OF_KEYS = {"fingerprint", "last_vector", "row_hash", "revision", "inputs_revision"}
+# An import's history names rows by their keys too, and holds their values as text.
+_MADE_OF_KEYS |= {"added_keys", "last_parcel", "key", "before", "after"}
 
 
 def observe(output=None):
@@ -73,6 +75,9 @@ def _digests(model):
 
     digests = {}
     for row in model._base_manager.values("pk", *(field.attname for field in fields)):
+        # An import that resumes counts up its chips as it goes.
+        if model == Import and row["kind"] == Import.Kind.CHIPS:
+            row["summary"] = None
         values = [plain(field, row[field.attname]) for field in fields]
         digests[row["pk"]] = _sha256(repr(values).encode())
     return digests

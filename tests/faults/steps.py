@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+import geopandas
 import pandas as pd
 
 from operations.core.town.files import TownFiles, write_town
@@ -36,6 +37,13 @@ def write_inputs(folder):
     files = write_town(generate_town(PARCELS, 1), folder, 1)
     sales = pd.read_csv(files.sales, dtype="str")
     sales.iloc[: len(sales) * 3 // 4].to_csv(folder / "first_sales.csv", index=False)
+    roll = geopandas.read_file(files.roll, ignore_geometry=True)
+    wrong = roll.assign(living_area=roll["living_area"].to_numpy()[::-1])
+    wrong.assign(id=wrong["id"].mask(wrong.index < 5, "X" + wrong["id"])).to_csv(
+        folder / "wrong.csv", index=False
+    )
+    (folder / "other_photos").mkdir()
+    shutil.copy(min(files.photos.iterdir()), folder / "other_photos" / f"{roll['id'].max()}.jpg")
     (folder / "chips").mkdir()
     for photo in sorted(files.photos.iterdir())[:READY_MADE_CHIPS]:
         shutil.copy(photo, folder / "chips")
@@ -57,10 +65,20 @@ def steps(inputs, outputs):
     return [
         Step("first_command", ["import_data", files.roll], in_empty_home=True),
         Step("import_data", ["import_data", files.sales], prepare=first_run),
+        Step(
+            "undo_data",
+            ["undo_import", "4"],
+            prepare=(["import_data", inputs / "wrong.csv", "--confirm"],),
+        ),
         Step("import_tiles", ["import_tiles", inputs / "chips"]),
         Step("revalue", ["revalue"], resumes=True, prepare=(["backup", early],)),
         Step("fetch_tiles", ["fetch_tiles", files.orthophoto, "--metres=45"], resumes=True),
         Step("import_photos", ["import_photos", files.photos, "--manifest", files.manifest]),
+        Step(
+            "undo_photos",
+            ["undo_import", "8"],
+            prepare=(["import_photos", inputs / "other_photos"],),
+        ),
         Step("extract_features", ["extract_features", "--encoder", ENCODER], resumes=True),
         Step("train_condition", ["train_condition", "--method=linear"]),
         Step("train_price", ["train_price", "--model=hedonic"]),

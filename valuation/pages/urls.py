@@ -1,6 +1,7 @@
 from django.urls import path
 
 from valuation.pages import home, jobs, policy
+from valuation.pages import home, jobs, undo
 from valuation.pages.parcel import appeal, pictures, search, what_if
 from valuation.pages.parcel import detail as parcel
 from valuation.pages.review import adjustments, field_checks, overrides, queue
@@ -11,6 +12,7 @@ urlpatterns = [
     path("", home.overview, name="overview"),
     path("revalue/", jobs.revalue, name="revalue"),
     path("jobs/<int:job>/", jobs.job_progress, name="job_progress"),
+    path("data/imports/<int:number>/undo/", undo.undo, name="undo_import"),
     path("parcels/", search.parcel_search, name="parcel_search"),
     path("parcels/<parcel:id>/", parcel.parcel_page, name="parcel_page"),
     path("what-if/<parcel:id>/", what_if.what_if_answer, name="what_if_answer"),

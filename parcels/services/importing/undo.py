@@ -40,16 +40,16 @@ def list_imports(jurisdiction: Jurisdiction) -> Summary:
 
 
 def import_to_undo(jurisdiction: Jurisdiction, number: int | None = None) -> Import:
-    """The latest import that stands. With a `number`, asking twice cannot undo two."""
-    latest = jurisdiction.imports.standing().first()
-    if number is not None and (latest is None or latest.number != number):
-        if not (asked := jurisdiction.imports.filter(number=number).first()):
-            raise InputError(f"{jurisdiction} has no import {number}.")
-        if asked.undone or latest is None:
-            raise InputError(f"Import {number} is already undone.")
-        raise InputError(f"Undo the later imports first, starting with {latest.number}, {latest}.")
+    """The latest import that stands, or the one with that `number` if it is undone already."""
+    asked = latest = jurisdiction.imports.standing().first()
+    if number is not None and not (asked := jurisdiction.imports.filter(number=number).first()):
+        raise InputError(f"{jurisdiction} has no import {number}.")
+    if asked and asked.undone:
+        return asked
     if latest is None:
         raise InputError(f"{jurisdiction} has no import to undo.")
+    if asked != latest:
+        raise InputError(f"Undo the later imports first, starting with {latest.number}, {latest}.")
     if not latest.has_history:
         raise InputError(
             f"Import {latest.number}, {latest}, cannot be undone, as a release before 0.4 made it "
@@ -61,8 +61,16 @@ def import_to_undo(jurisdiction: Jurisdiction, number: int | None = None) -> Imp
 def undo_import(
     *, jurisdiction: Jurisdiction, number: int | None = None, actor: Actor = None
 ) -> Summary:
+    """With a `number`, asking twice does not undo two."""
     with holding_roll(jurisdiction.slug), writing(jurisdiction.slug):
         latest = import_to_undo(jurisdiction, number)
+        summary = {
+            "jurisdiction": jurisdiction.slug,
+            "undone": latest.number,
+            "source": latest.source,
+        }
+        if latest.undone:
+            return summary | {"note": "It was undone already."}
         with stage(f"Undoing the import of {latest}"):
             counts = _take_back(latest, actor)
         latest.undone = timezone.now()
@@ -72,13 +80,7 @@ def undo_import(
         jurisdiction.refresh_from_db()
         jurisdiction.revise()
     following = jurisdiction.imports.standing().first()
-    return {
-        "jurisdiction": jurisdiction.slug,
-        "undone": latest.number,
-        "source": latest.source,
-        **counts,
-        "latest_standing": following and following.number,
-    }
+    return summary | counts | {"latest_standing": following and following.number}
 
 
 def remove_parcels(parcels: QuerySet[Parcel], added: datetime) -> int:

@@ -122,6 +122,7 @@ def routes(pick="earliest"):
         "run": runs[1].pk,
         "job": Job.objects.earliest("pk").pk,
         "name": next(remarks_folder("elm").glob("*.csv")).stem,
+        "number": 1,
         "app_label": "parcels",
         "content_type_id": 1,
         "photo": photo.pk,

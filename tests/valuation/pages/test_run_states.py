@@ -35,7 +35,7 @@ SIGNS_OF_IT = re.compile(f"{LATE_PRICE}|{LATE_PRICE:,}|{LATE_REASON}")
 # Routes that answer from no run, whichever is named.
 OF_NO_RUN = {"api_runs", "picture", "orthophoto_tile", "photo_upload", "ogc_conformance"}
 OF_NO_RUN |= {"ogc_fields", "ogc_feature_fields", "schema", "api_docs", "jurisdictions"}
-OF_NO_RUN |= {"overview", "data", "sales", "home"}
+OF_NO_RUN |= {"overview", "data", "sales", "home", "import_page"}
 
 
 @pytest.fixture(scope="module", autouse=True)
