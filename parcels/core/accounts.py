@@ -7,7 +7,7 @@ from parcels.core.frames import RowFrame
 from parcels.core.membership import is_among
 from parcels.core.remarks import Remarks
 from parcels.core.roles import ATTRIBUTE, FACTS
-from parcels.core.text import as_text, match_ids, only_match, unpunctuated
+from parcels.core.text import SHORTEST_RESPELLED_ID, as_text, match_ids, only_match, unpunctuated
 
 _SUMMED = ["living_area", "replacement_cost"]
 # Rolls give these on the first building, on every one, or split among them.
@@ -43,15 +43,20 @@ def ids_from_content(rows: RowFrame, sales: pd.DataFrame) -> pd.Series:
 
 
 def checked_ids(ids: pd.Series, stored: pd.Series, remarks: Remarks) -> pd.Series:
-    """Rejects what cannot be an id. One that differs by punctuation alone takes the stored form."""
+    """Rejects what cannot be an id. One that is only formatted anew takes the stored form."""
     remarks.reject(pd.Series("The id is blank.", ids.index[ids.isna()]))
     remarks.reject_overlong(ids, "The id")
     rounded = ids[ids.str.fullmatch(r"\d([.,]\d+)?[eE]\+\d+")]
     remarks.reject("A spreadsheet has rounded the id to " + rounded + ". Export ids as text.")
     new = ids[~is_among(ids, stored)].dropna()
     meant = stored_ids(new, stored[~is_among(stored, ids)]) if len(stored) else new[:0]
-    respelled = meant[unpunctuated(meant) == unpunctuated(new[meant.index])]
-    remarks.warn(new[respelled.index], "The id is stored with other punctuation, which is kept.")
+    given = new[meant.index]
+    # A spreadsheet drops zeros. Only an office adds them, to long ids or to most of them.
+    is_padded = (given.str.len() > meant.str.len()) & (
+        (meant.str.len() >= SHORTEST_RESPELLED_ID) | (len(meant) > max(len(ids) / 2, 1))
+    )
+    respelled = meant[(unpunctuated(meant) == unpunctuated(given)) | is_padded]
+    remarks.warn(new[respelled.index], "The id is stored in another form, which is kept.")
     meant = meant.drop(respelled.index)
     remarks.reject(
         "The id " + new[meant.index] + " looks like the stored id " + meant

@@ -26,7 +26,7 @@ _AREAS = ("living_area", "lot_area")
 _MONEY = ("replacement_cost", "land_value", "building_value", "total_value")
 _METRIC = re.compile(r"m2|m²|sq\W*m\b|met(er|re)|hectare|\bha\b|qm\b", re.IGNORECASE)
 YEARS_AHEAD, YEARS_BACK = 2, 50
-# The share of parcels, beyond those that would by chance, in which two columns agree if they are one.
+# Two columns are one if they agree in this share of the parcels that would not by chance.
 SAME_COLUMN = 0.6
 
 
@@ -50,7 +50,8 @@ def other_parcels(given: pd.DataFrame, stored: pd.DataFrame) -> str | None:
     differences = {}
     if "longitude" in given:
         shift = given[["longitude", "latitude"]] - stored[["longitude", "latitude"]]
-        metres = ground_metres(*shift.to_numpy("float64").T, stored["latitude"].median())
+        east, north = shift.to_numpy("float64").T
+        metres = ground_metres(east, north, stored["latitude"].median())
         differences["location"] = pd.Series(np.hypot(*metres.T)).dropna() > FAR_METRES
     if "address" in given:
         new, old = (each["address"].str.extract(r"([1-9]\d*)")[0] for each in (given, stored))

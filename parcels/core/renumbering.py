@@ -72,7 +72,9 @@ def _points(listed: pd.DataFrame, gone: pd.DataFrame) -> tuple[pd.Series, pd.Ser
     from scipy.spatial import KDTree
 
     here, there = (
-        ground_metres(*each.to_numpy("float64").T, theirs["latitude"].median())
+        ground_metres(
+            each["longitude"].to_numpy(), each["latitude"].to_numpy(), theirs["latitude"].median()
+        )
         for each in (own, theirs)
     )
     points, numbers = np.unique(there, axis=0, return_inverse=True)

@@ -27,6 +27,12 @@ def test_lebanon(real_data, tmp_path):
     ) ** 2 > 0.84
 
 
+def test_milwaukees_yearly_files_are_not_stopped(real_data):
+    for year in (2018, 2019, 2022):
+        summary = run("import_data", real_data / f"milwaukee/sales_{year}.csv")
+    assert summary["changes"]["sales_withdrawn"] == summary["changes"]["parcels_retired"] == 0
+
+
 def test_ames(real_data):
     summary = run("import_data", real_data / "ames/ames.csv")
     assert (summary["mapping"]["condition"], summary["condition"]["scale"]) == (

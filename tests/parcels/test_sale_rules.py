@@ -95,5 +95,5 @@ def test_an_analysts_decision_survives_the_next_import(write):
     Sale.objects.filter(price=55000000).update(
         decision=True, decision_reason="A tower stands here."
     )
-    judged(write, "A,55500000,2020-05-20,,-93,42,1500\nB,550000,2020-05-21,,-93,42,1500\n")
-    assert Sale.objects.get(price=55500000).valid
+    judged(write, "A,55000000,2020-05-20,,-93,42,1600\nB,550000,2020-05-21,,-93,42,1500\n")
+    assert Sale.objects.get(price=55000000).valid

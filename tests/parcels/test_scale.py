@@ -84,4 +84,7 @@ def test_without_evidence_no_direction_is_guessed_and_the_grades_are_kept(write)
 @pytest.mark.django_db
 def test_a_stated_scale_outlasts_later_imports(write):
     run("import_data", write(sales_table()), "--condition-scale", "A=1;B=2,3,4")
-    assert run("import_data", write(sales_table(seed=1)))["condition"]["scale"] == "A=1;B=2,3,4"
+    assert (
+        run("import_data", write(sales_table(seed=1)), "--confirm")["condition"]["scale"]
+        == "A=1;B=2,3,4"
+    )

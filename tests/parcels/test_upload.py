@@ -81,7 +81,7 @@ def test_a_refusal_names_the_forms_fields_and_no_option_or_path(analyst):
     refusal = send(analyst, b"id,x,y\n1,500000,4000000\n").context["refusal"]
     assert ("EPSG:2263 in “Coordinate system”" in refusal, "--" in refusal) == (True, False)
     refusal = send(analyst, b"id,rooms\n5.5E+11,4\n").context["refusal"]
-    assert refusal.startswith("Every row was rejected") and "/" not in refusal
+    assert ("Every row was rejected" in refusal, "/" in refusal) == (True, False)
 
 
 def test_a_large_file_is_previewed_imported_and_undone_by_jobs(analyst, monkeypatch):

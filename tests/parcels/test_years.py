@@ -73,8 +73,9 @@ def test_a_split_that_keeps_the_address_is_no_renumbering(load, roll):
     assert not Parcel.objects.get(account="C1").sales.exists()
 
 
-def test_other_punctuation_names_the_same_parcels(load, roll):
-    load(next_year(roll).assign(**{ID: roll[ID].str.replace("-", ".")}))
+@pytest.mark.parametrize("joint", [".", "-00"])
+def test_reformatted_ids_name_the_same_parcels(load, roll, joint):
+    assert not load(next_year(roll).assign(**{ID: roll[ID].str.replace("-", joint)}))["rejected"]
     assert (tally(), Parcel.objects.count()) == ((60, 30), 60)
 
 
@@ -237,6 +238,13 @@ def test_a_corrected_column_leaves_what_the_right_one_would_have(load, wrong, ri
     load(roll, f"--column={right}", "--jurisdiction=oak")
     load(pools, "--jurisdiction=oak")
     assert corrected == as_models_read("oak")
+
+
+def test_a_list_of_sales_in_between_costs_a_roll_none_of_its_earlier_sales(load):
+    roll = "id,rooms,price,date,p2,d2\n1,4,200000,2020-01-01,90000,2010-01-01\n2,5,,,,\n"
+    load(roll, *(f"--column={n}" for n in ("price=price", "date=date", "price=p2", "date=d2")))
+    load("id,price,date\n2,210000,2021-01-01\n")
+    assert (load(roll)["import"], tally()) == (None, (2, 3))
 
 
 def test_the_remarks_tell_earlier_sales_and_outlines_as_they_are(load):

@@ -9,7 +9,7 @@ from django.db.models import Max, Min
 from parcels.core import plausibility
 from parcels.core.accounts import description_columns
 from parcels.core.frames import RowFrame
-from parcels.core.geometry import STRAY_DEGREES, describe_place
+from parcels.core.geometry import describe_place
 from parcels.core.lineage import WHOLE_ROLL_SHARE
 from parcels.core.mapping import Mapping
 from parcels.core.membership import is_among
@@ -76,19 +76,23 @@ def renamed_columns(
     mapping, rows = records.mapping, records.rows
     seen = {attribute_name(name) for each in remembered for name in each.header}
     appeared = {
-        key: n for n in table.cells if (key := attribute_name(n)) in rows and key not in seen
+        key: n
+        for n in table.cells
+        if (key := attribute_name(n)) in rows and key not in seen and rows[key].count()
     }
     earlier = next((each for each in remembered if _is_earlier_form(each, table)), None)
     if not appeared or earlier is None:
         return {}, None
     given, stored = sample_pairs(jurisdiction, rows, keys)
     roles = {names[0]: role for role, names in earlier.columns.items() if names}
-    vanished = {}
+    # Where none of the file's parcels is stored, the others tell which attributes there are.
+    others = stored if len(stored) else load_parcels(jurisdiction, _spread(keys).tolist())
+    vanished, held = {}, others.dropna(axis="columns", how="all").columns
     for name in (name for name in earlier.header if table.find_column(name) is None):
         if name in roles and roles[name] not in mapping.columns:
             vanished[TEXT_FACTS.get(roles[name], roles[name])] = name
-        elif name not in roles and attribute_name(name) in stored:
-            vanished[attribute_name(name)] = name
+        elif name not in roles and (key := attribute_name(name)) in held:
+            vanished[key] = name
     # "Tax 2024" gives way to "Tax 2025" every year.
     for stem in {_undated(n) for n in vanished.values()} & {_undated(n) for n in appeared.values()}:
         vanished, appeared = (
@@ -129,7 +133,8 @@ def rename_attributes(jurisdiction: Jurisdiction, renamed: dict[str, str]) -> No
         for model in (Assessment, SaleListing) if old.startswith(ATTRIBUTE) else ():
             execute(
                 f"UPDATE {model._meta.db_table} "
-                "SET attributes = attributes - %(old)s || jsonb_build_object(%(new)s, attributes -> %(old)s) "
+                "SET attributes = attributes - %(old)s "
+                "|| jsonb_build_object(%(new)s, attributes -> %(old)s) "
                 "FROM parcels_parcel parcel WHERE parcel.id = parcel_id "
                 "AND jurisdiction_id = %(jurisdiction)s AND attributes ? %(old)s",
                 {"old": names[0], "new": names[1], "jurisdiction": jurisdiction.pk},
@@ -174,7 +179,7 @@ def lies_elsewhere(jurisdiction: Jurisdiction, places: pd.DataFrame) -> str | No
     ):
         if (
             len(places) < MIN_COMPARED
-            or not stored.exclude(longitude=None)[MIN_COMPARED - 1 :].exists()
+            or not stored.filter(longitude__isnull=False)[MIN_COMPARED - 1 :].exists()
         ):
             continue
         west, east, south, north = stored.aggregate(**edges).values()
@@ -182,30 +187,11 @@ def lies_elsewhere(jurisdiction: Jurisdiction, places: pd.DataFrame) -> str | No
         inside &= places["latitude"].between(south - MARGIN_DEGREES, north + MARGIN_DEGREES)
         if inside.mean() < 0.5:
             return (
-                f"It looks like another town's file. It lies around {describe_place(*places.median())}, "
-                f"mostly outside the area of {jurisdiction}'s parcels."
+                f"It looks like another town's file. It lies mostly outside the area of "
+                f"{jurisdiction}'s parcels, around {describe_place(*places.median())}."
             )
         break
     return None
-
-
-def lies_far_away(jurisdiction: Jurisdiction, rows: RowFrame, may_move: bool) -> str | None:
-    """Coordinates far from the stored ones are swapped, misprojected or another town's.
-
-    With `may_move`, the rows may correct the place of the parcels that they name.
-    """
-    located = jurisdiction.parcels.standing().exclude(longitude=None)[:SAMPLE]
-    sample = read_frame(located, "account", "longitude", "latitude").set_index("account")
-    if may_move and "id" in rows:
-        sample = sample[~is_among(sample.index.to_series(), rows["id"])]
-    stored, given = sample.median(), rows[["longitude", "latitude"]].median()
-    if not (given - stored).abs().max() > 2 * STRAY_DEGREES:
-        return None
-    return (
-        f"These coordinates lie around {describe_place(*given)}, but {jurisdiction}'s parcels "
-        f"around {describe_place(*stored)}. Check --crs, --column x=NAME and --column y=NAME, "
-        "or name another --jurisdiction."
-    )
 
 
 def largest_changes(jurisdiction: Jurisdiction, rows: RowFrame, keys: pd.Series) -> list[Summary]:
@@ -290,7 +276,7 @@ def _spread(values: pd.Series) -> pd.Series:
 def _is_earlier_form(earlier: Mapping, table: Table) -> bool:
     """Another table of the same office shares little but the id."""
     shared = sum(table.find_column(name) is not None for name in earlier.header)
-    return shared >= max(3, 0.6 * len(earlier.header))
+    return shared >= max(3, 0.6 * len(earlier.header), 0.4 * len(table.cells.columns))
 
 
 def _undated(header: str) -> str:

@@ -8,7 +8,7 @@ from django.db.models import Model
 
 from parcels.core.accounts import ids_from_content
 from parcels.core.frames import RowFrame
-from parcels.core.mapping import is_alike, used_columns
+from parcels.core.mapping import Columns, is_alike, used_columns
 from parcels.core.membership import is_among
 from parcels.core.records import Records, read_records
 from parcels.core.roles import ATTRIBUTE, NUMBER_FACTS, ROLES, TEXT_FACTS, attribute_name
@@ -68,7 +68,10 @@ def table_hash(table: Table) -> str:
     return digest.hexdigest()
 
 
-def find_correction(current: Import, table: Table, records: Records) -> Correction | None:
+def find_correction(
+    current: Import, table: Table, records: Records, named: Columns
+) -> Correction | None:
+    """Only a role that the user has `named` can lose its column."""
     imports = current.jurisdiction.imports.standing().of_data().exclude(pk=current.pk)
     alike = [each for each in imports.defer("summary") if is_alike(table, mapping_of(each))]
     same = [each for each in alike if each.table_hash == current.table_hash]
@@ -84,11 +87,10 @@ def find_correction(current: Import, table: Table, records: Records) -> Correcti
             # Its column is gone, so the file is laid out anew and corrects nothing.
             stated[role] = new
             continue
-        stated[role] = old
-        if list(map(squash, old)) != list(map(squash, new)) and (
-            was or header & set(map(squash, has))
-        ):
+        is_meant = role in named if was else header & set(map(squash, has))
+        if is_meant and list(map(squash, old)) != list(map(squash, new)):
             roles.append(role)
+        stated[role] = old if role in roles else new
     if not roles:
         return None
     try:
@@ -175,14 +177,14 @@ def clear_leftovers(correction: Correction, rows: RowFrame, listings: pd.Series)
     sold = SaleListing.objects.filter(pk__in=key_list(listings.dropna()))
     for described in (rolls, sold) if correction.promoted else ():
         execute(
-            f"UPDATE {described.model._meta.db_table} SET attributes = attributes - %(names)s::text[] "
+            f"UPDATE {described.model._meta.db_table} "
+            "SET attributes = attributes - %(names)s::text[] "
             f"WHERE {condition_of(described)} AND attributes ?| %(names)s::text[]",
             {"names": correction.promoted},
         )
     former = correction.former.rows["id"]
     if correction.is_traceable and len(wrong := former[~is_among(former, rows["id"])].dropna()):
-        strays = Parcel.objects.filter(account__in=wrong.unique().tolist())
-        strays &= history.added_by(correction.earlier, Parcel)
+        strays = history.added_by(correction.earlier, Parcel).filter(account__in=set(wrong))
         for model in (Assessment, SaleListing):
             history.delete_rows(
                 history.added_by(correction.earlier, model).filter(parcel__in=strays)

@@ -7,6 +7,7 @@ deletes, the trigger `keep_updated` writes a `FormerRow`. A table joins by getti
 import json
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from typing import TypeVar
 
 from django.apps import apps
 from django.db import connection
@@ -18,6 +19,7 @@ from parcelsight.database.frames import column_list, execute, read_sql
 from parcelsight.database.prepared import condition_of
 from parcelsight.database.relations import keys_to
 
+Row = TypeVar("Row", bound=Model)
 # A column that describes another stays or goes back with it.
 _GOES_WITH = {"condition_scale_origin": "condition_scale"}
 _OWN_HISTORY = "former.changed_by_id = %(import)s AND former.table_name = %(table)s"
@@ -42,9 +44,10 @@ def recording(current: Import) -> Iterator[None]:
     _announce(json.dumps({"import": current.pk, **before}))
     yield
     _announce("")
+    added = current.added_keys = current.added_keys or {}
     for table, last in _last_keys(tables).items():
         if last > before[table]:
-            ranges = current.added_keys.setdefault(table, [])
+            ranges = added.setdefault(table, [])
             follows = ranges and ranges[-1][1] == before[table]
             ranges.append([ranges.pop()[0] if follows else before[table], last])
     current.save(update_fields=["added_keys"])
@@ -54,7 +57,7 @@ def has_changes(stored: Import) -> bool:
     return stored.former_rows.exists() or any(
         added_by(stored, model).exists()
         for model in recorded_models()
-        if model._meta.db_table in stored.added_keys and model is not Jurisdiction
+        if model._meta.db_table in (stored.added_keys or {}) and model is not Jurisdiction
     )
 
 
@@ -64,7 +67,7 @@ def recorded_models() -> list[type[Model]]:
     return [m for m in apps.get_models(include_auto_created=True) if m._meta.db_table in tables]
 
 
-def added_by(stored: Import, model: type[Model]) -> QuerySet[Model]:
+def added_by(stored: Import, model: type[Row]) -> QuerySet[Row]:
     """The rows that an import added. Their table names the jurisdiction, or else a parcel."""
     within = Q(pk__lt=0)
     for after, last in (stored.added_keys or {}).get(model._meta.db_table, []):
@@ -96,7 +99,9 @@ def restore_updated(
     values = []
     for field in fields:
         name, lead = field.column, _GOES_WITH.get(str(field.column), field.column)
-        is_as_left = f"(NOT after ? '{lead}' OR after ->> '{lead}' IS NOT DISTINCT FROM stored.\"{lead}\"::text)"
+        is_as_left = (
+            f"(NOT after ? '{lead}' OR after ->> '{lead}' IS NOT DISTINCT FROM stored.{lead}::text)"
+        )
         values.append(
             f"CASE WHEN before ? '{name}' AND {is_as_left} IS NOT FALSE "
             f'THEN {_former_value(field)} ELSE stored."{name}" END'

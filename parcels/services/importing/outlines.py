@@ -3,13 +3,41 @@
 import pandas as pd
 
 from parcels.core.frames import RowFrame
-from parcels.core.geometry import merge_shapes
+from parcels.core.geometry import STRAY_DEGREES, describe_place, merge_shapes
+from parcels.core.membership import is_among
 from parcels.core.records import KEY_SEPARATOR
 from parcels.core.text import LEADING_ZEROS
 from parcels.models import Jurisdiction, Outline
 from parcels.services.importing.outcome import outcomes
-from parcelsight.database.frames import copy_frame, execute, update_rows
+from parcelsight.database.frames import copy_frame, execute, read_frame, update_rows
 from parcelsight.database.large_reads import read_large_frame
+from parcelsight.errors import InputError
+
+SAMPLE_PARCELS = 1000
+
+
+def lies_far_away(jurisdiction: Jurisdiction, rows: RowFrame, may_move: bool = False) -> str | None:
+    """Coordinates far from the stored ones are swapped, misprojected or another town's.
+
+    With `may_move`, the rows may correct the place of the parcels that they name.
+    """
+    located = jurisdiction.parcels.standing().exclude(longitude=None)[:SAMPLE_PARCELS]
+    sample = read_frame(located, "account", "longitude", "latitude").set_index("account")
+    if may_move and "id" in rows:
+        sample = sample[~is_among(sample.index.to_series(), rows["id"])]
+    stored, given = sample.median(), rows[["longitude", "latitude"]].median()
+    if not (given - stored).abs().max() > 2 * STRAY_DEGREES:
+        return None
+    return (
+        f"These coordinates lie around {describe_place(*given)}, but {jurisdiction}'s parcels "
+        f"around {describe_place(*stored)}. Check --crs, --column x=NAME and --column y=NAME, "
+        "or name another --jurisdiction."
+    )
+
+
+def check_same_area(jurisdiction: Jurisdiction, rows: RowFrame) -> None:
+    if reason := lies_far_away(jurisdiction, rows):
+        raise InputError(reason)
 
 
 def own_keys(rows: RowFrame) -> pd.Series:

@@ -11,6 +11,8 @@ from django.db import transaction
 from parcels.core.accounts import accepted, ids_from_content
 from parcels.core.mapping import Mapping
 from parcels.core.recognition.columns import is_map
+from parcels.core.mapping import Mapping, is_alike
+from parcels.core.recognition import is_map
 from parcels.core.records import Records, read_records
 from parcels.core.scale import parse_scale
 from parcels.core.sources import read_source, source_name
@@ -54,8 +56,8 @@ class StoppedError(InputError):
 
     def __init__(self, source: str, reasons: list[str]) -> None:
         super().__init__(
-            f"{source} was stopped, and nothing is stored. {' '.join(reasons)} Add --dry-run to see "
-            "what would change, or --confirm to store it all the same."
+            f"{source} was stopped, and nothing is stored. {' '.join(reasons)} "
+            "Add --dry-run to see what would change, or --confirm to store it anyway."
         )
 
 
@@ -122,6 +124,8 @@ def import_source(
 def _read(
     table: Table, stated: Mapping, options: ImportOptions, remembered: list[Mapping]
 ) -> Records:
+    # A table keeps the roles of its own earlier form, though a later one shares a column's name.
+    remembered = sorted(remembered, key=lambda earlier: not is_alike(table, earlier))
     records = read_records(table, stated, remembered, options.keep_personal)
     if (year := options.roll_year) is not None:
         if year not in ROLL_YEARS:
@@ -147,9 +151,9 @@ def _store(
     jurisdiction, stated = current.jurisdiction, options.mapping
     stored = Stored(may_move=bool(stated.crs or "x" in stated.columns))
     if "geometry" in records.rows:
-        far = comparison.lies_far_away(jurisdiction, records.rows, stored.may_move)
+        far = outlines.lies_far_away(jurisdiction, records.rows, stored.may_move)
         stored.stops += [far] if far else []
-    correction = corrections.find_correction(current, table, records)
+    correction = corrections.find_correction(current, table, records, stated.columns)
     if correction:
         stored.notes.append(
             f"It corrects the {', '.join(correction.roles).replace('_', ' ')} of import "

@@ -107,7 +107,7 @@ def remove_parcels(parcels: QuerySet[Parcel], added: datetime) -> int:
 
 def _take_back(latest: Import, actor: Actor) -> Summary:
     jurisdiction, models = latest.jurisdiction, history.recorded_models()
-    parcels = Parcel.objects.all() & history.added_by(latest, Parcel)
+    parcels = history.added_by(latest, Parcel)
     is_alone = not Parcel.objects.exclude(jurisdiction=jurisdiction).exists()
     # These get back the decision that they had for the price and date that they get back.
     redecided = latest.former_rows.filter(

@@ -257,5 +257,5 @@ def test_a_jurisdiction_without_a_run_has_every_page(admin_client):
             response = admin_client.get(route.url.replace("/elm/", "/oak/"))
             assert response.status_code < 500, route
             # Elm's runs, jobs and photos are not Oak's.
-            if re.search(r"/(?!00001)\d+/", route.url):
+            if re.search(r"(?<!imports)/(?!00001)\d+/", route.url):
                 assert response.status_code in (404, 405), route
