@@ -3,7 +3,6 @@
 `given` and `stored` describe the same parcels, row for row, unless a function says otherwise.
 """
 
-import re
 from datetime import date
 
 import numpy as np
@@ -12,19 +11,17 @@ import pandas as pd
 from parcels.core.geometry import ground_metres
 from parcels.core.roles import ATTRIBUTE, NUMBER_FACTS
 from parcels.core.text import as_text, listing
+from parcels.core.units import AREAS
 
 # Fewer parcels prove nothing about a file.
 MIN_COMPARED = 10
 FAR_METRES = 500
-SQUARE_FEET_PER_METRE = 10.7639
 # A revaluation may multiply values by ten, where the assessment level changes with it.
 MONEY_FACTOR, AREA_FACTOR = 50, 2
 # Metres and feet, their squares, acres against hectares, square metres and square feet; cents
 # and thousands.
-_UNIT_FACTORS = np.log([3.2808, SQUARE_FEET_PER_METRE, 2.4711, 4046.9, 43_560, 100, 1000])
-_AREAS = ("living_area", "lot_area")
+_UNIT_FACTORS = np.log([3.2808, 10.764, 2.4711, 4046.9, 43_560, 100, 1000])
 _MONEY = ("replacement_cost", "land_value", "building_value", "total_value")
-_METRIC = re.compile(r"m2|m²|sq\W*m\b|met(er|re)|hectare|\bha\b|qm\b", re.IGNORECASE)
 YEARS_AHEAD, YEARS_BACK = 2, 50
 # Two columns are one if they agree in this share of the parcels that would not by chance.
 SAME_COLUMN = 0.6
@@ -58,7 +55,7 @@ def other_parcels(given: pd.DataFrame, stored: pd.DataFrame) -> str | None:
         differences["house number"] = (new != old)[new.notna() & old.notna()]
     if "year_built" in given:
         differences["year built"] = (given["year_built"] - stored["year_built"]).dropna().abs() > 2
-    for name in given.columns.intersection(_AREAS):
+    for name in given.columns.intersection(AREAS):
         ratios = _log_ratios(given[name], stored[name])
         differences[label(name)] = (ratios - ratios.median()).abs() > np.log(1.2)
     unlike = [
@@ -91,8 +88,8 @@ def other_units(given: pd.DataFrame, stored: pd.DataFrame) -> list[str]:
         if len(ratios) < MIN_COMPARED:
             continue
         size = abs(usual := ratios.median())
-        if name in _AREAS or name in _MONEY:
-            is_odd = size > np.log(AREA_FACTOR if name in _AREAS else MONEY_FACTOR)
+        if name in AREAS or name in _MONEY:
+            is_odd = size > np.log(AREA_FACTOR if name in AREAS else MONEY_FACTOR)
         else:
             is_even = ((ratios - usual).abs() < 0.05).mean() > 0.8
             is_odd = (
@@ -110,19 +107,6 @@ def other_price_unit(prices: pd.Series, stored: pd.Series) -> str | None:
         return None
     factor = new.quantile(0.75) / old.quantile(0.75)
     return _in_other_unit("price", factor) if max(factor, 1 / factor) > MONEY_FACTOR else None
-
-
-def factor_to_stored_unit(ratio: float, is_paired: bool, header: str, earlier: list[str]) -> float:
-    """What brings an area to the stored unit, where a header names metres and the figures agree.
-
-    `ratio` is the file's typical figure over the stored one, for the same parcels if `is_paired`.
-    """
-    metric = {bool(_METRIC.search(name.replace("_", " "))) for name in (header, *earlier)}
-    if True in metric and (is_paired or False in metric):
-        for factor in (SQUARE_FEET_PER_METRE, 1 / SQUARE_FEET_PER_METRE):
-            if abs(np.log(ratio * factor)) < (0.05 if is_paired else 0.5):
-                return factor
-    return 1
 
 
 def pair_columns(given: pd.DataFrame, stored: pd.DataFrame) -> dict[str, str]:

@@ -1,7 +1,6 @@
 from django.urls import path
 
-from valuation.pages import home, jobs, policy
-from valuation.pages import home, jobs, undo
+from valuation.pages import home, jobs, policy, undo
 from valuation.pages.parcel import appeal, pictures, search, what_if
 from valuation.pages.parcel import detail as parcel
 from valuation.pages.review import adjustments, field_checks, overrides, queue

@@ -96,7 +96,9 @@ def _annotated(jurisdictions: QuerySet[Jurisdiction]) -> QuerySet[Any]:
             last(revaluations.filter(run=OuterRef("latest_run")), "started"),
             last(own(Run), "created"),
         ),
-        has_new_import=Exists(own(Import, created__gt=OuterRef("data_read"))),
+        has_new_import=Exists(
+            own(Import, kind=Import.Kind.DATA, undone=None, created__gt=OuterRef("data_read"))
+        ),
         is_exported=Exists(
             exports.filter(started__gt=F("run__frozen"), summary__has_key="with_price")
         ),

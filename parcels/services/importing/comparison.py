@@ -43,28 +43,6 @@ def sample_pairs(
     return _beside_stored(jurisdiction, rows.loc[_spread(known).index], keys)
 
 
-def convert_units(
-    jurisdiction: Jurisdiction, records: Records, keys: pd.Series, remembered: list[Mapping]
-) -> list[str]:
-    """Brings areas to the stored unit, and returns a note on each."""
-    rows, notes = records.rows, []
-    given, stored = sample_pairs(jurisdiction, rows, keys)
-    for name in rows.columns.intersection(["living_area", "lot_area"]):
-        ratios = (given[name] / stored[name]).where((given[name] > 0) & (stored[name] > 0)).dropna()
-        ratio = ratios.median()
-        if ratios.empty and rows[name].gt(0).sum() >= MIN_COMPARED:
-            others = load_parcels(jurisdiction, _spread(keys).tolist())[name]
-            ratio = rows[name][rows[name] > 0].median() / others[others > 0].median()
-        header = "".join(records.mapping.columns.get(name, []))
-        earlier = [each for mapping in remembered for each in mapping.columns.get(name, [])]
-        factor = plausibility.factor_to_stored_unit(ratio, len(ratios) > 0, header, earlier)
-        if factor != 1:
-            rows[name] = (rows[name] * factor).round(1)
-            unit = "square feet" if factor > 1 else "square metres"
-            notes.append(f"“{header}” is converted to {unit}, as the stored areas are.")
-    return notes
-
-
 def renamed_columns(
     jurisdiction: Jurisdiction,
     table: Table,

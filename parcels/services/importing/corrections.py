@@ -26,7 +26,9 @@ from parcelsight.errors import InputError
 
 HASHED_ROWS = 2000
 _FACT_OF_ROLE = {name: name for name in NUMBER_FACTS} | TEXT_FACTS
+_FACT_OF_ROLE |= {"depreciation": "percent_good", "lot_unit": "lot_area"}
 _PLACE = ["geometry", "longitude", "latitude", "joined_key"]
+_RECORDS: list[type[Model]] = [Assessment, SaleListing]
 _RETIREMENT = ["retirement", "retired_in"]
 _OF_PARCEL = {"address": ["address"], "map_id": ["map_keys"]}
 _OF_PARCEL |= dict.fromkeys(("x", "y", "geometry"), _PLACE)
@@ -52,7 +54,7 @@ class Correction:
     def columns(self) -> list[str]:
         """What frames call the data that is corrected."""
         of_parcel = [name for role in self.roles for name in _OF_PARCEL.get(role, [])]
-        return [*(TEXT_FACTS.get(role, role) for role in self.roles), *of_parcel]
+        return [*(_FACT_OF_ROLE.get(role, role) for role in self.roles), *of_parcel]
 
     @property
     def price_columns(self) -> list[str]:
@@ -94,7 +96,9 @@ def find_correction(
     if not roles:
         return None
     try:
-        former = read_records(table, replace(before if same else records.mapping, columns=stated))
+        former = read_records(
+            table, replace(before if same else records.mapping, columns=stated), [before]
+        )
     except InputError:
         return None
     if "id" not in former.rows:
@@ -185,7 +189,7 @@ def clear_leftovers(correction: Correction, rows: RowFrame, listings: pd.Series)
     former = correction.former.rows["id"]
     if correction.is_traceable and len(wrong := former[~is_among(former, rows["id"])].dropna()):
         strays = history.added_by(correction.earlier, Parcel).filter(account__in=set(wrong))
-        for model in (Assessment, SaleListing):
+        for model in _RECORDS:
             history.delete_rows(
                 history.added_by(correction.earlier, model).filter(parcel__in=strays)
             )

@@ -9,10 +9,8 @@ import pandas as pd
 from django.db import transaction
 
 from parcels.core.accounts import accepted, ids_from_content
-from parcels.core.mapping import Mapping
-from parcels.core.recognition.columns import is_map
 from parcels.core.mapping import Mapping, is_alike
-from parcels.core.recognition import is_map
+from parcels.core.recognition.columns import is_map
 from parcels.core.records import Records, read_records
 from parcels.core.scale import parse_scale
 from parcels.core.sources import read_source, source_name
@@ -173,7 +171,6 @@ def _store(
         if (restated := comparison.with_renamed_facts(stated, renamed)) != stated:
             records = _read(table, restated, options, remembered)
             _give_ids(table, records, keys)
-        stored.notes += comparison.convert_units(jurisdiction, records, keys, remembered)
     return records, RollImport(current, table, records, keys, correction, stored).store()
 
 

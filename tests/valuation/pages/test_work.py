@@ -232,7 +232,7 @@ def test_the_appeal_page_stays_as_it_was_at_the_freeze(elm, chief, write, tmp_pa
 
     table = roll_table()
     moved = table.assign(address="Gone", living_area=900, condition=5, lat=table["lat"] + 0.001)
-    run("import_data", write(moved.assign(price=77000, date="2023-12-01")), ELM)
+    run("import_data", write(moved.assign(price=77000, date="2023-12-01")), ELM, "--confirm")
     Sale.objects.update(decision=False, decision_reason="Doubt")
     Photo.objects.update(taken="2020-02-02")
     add_photo(tmp_path / "later", "00001", seed=1)

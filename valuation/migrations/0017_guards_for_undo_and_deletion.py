@@ -70,6 +70,6 @@ FOR EACH ROW EXECUTE FUNCTION valuation_guard_parcel();
 class Migration(migrations.Migration):
     dependencies = [
         ("imagery", "0005_import_history"),
-        ("valuation", "0014_complete_earlier_runs"),
+        ("valuation", "0016_totals_of_earlier_runs"),
     ]
     operations = [migrations.RunSQL([GUARDS], [GUARDS_OFF])]
