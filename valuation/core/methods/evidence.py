@@ -30,15 +30,20 @@ COPIED = 3
 MIN_LATEST = 40
 
 
-def shrunk_level(gaps: pd.Series, parent: float, general: float) -> float:
-    """A group's log level: its parent's, moved towards its own sales as far as they earn."""
+def shrunk_level(
+    gaps: pd.Series, parent: float, general: float, usual: float = USUAL_SCATTER
+) -> float:
+    """A group's log level: its parent's, moved towards its own sales as far as they earn.
+
+    A few sales that happen to agree are taken to scatter nearly as is `usual` for their like.
+    """
     gaps = gaps[(gaps - general).abs() < WILD_GAP].to_numpy()
     if not (count := len(gaps)):
         return parent
     middle = np.median(gaps)
     scatter = 1.48 * np.median(np.abs(gaps - middle))
     # Of a median, which varies half as much again as a mean.
-    variance = 1.57 * (count * scatter**2 + PRIOR_SALES * USUAL_SCATTER**2)
+    variance = 1.57 * (count * scatter**2 + PRIOR_SALES * usual**2)
     variance /= (count + PRIOR_SALES) * count
     shares, spreads = np.transpose(LEVEL_PRIOR[: 1 + (count >= MIN_FOR_OTHER_LEVEL)])
     total = spreads**2 + variance
@@ -58,8 +63,13 @@ def fit_levels(
     for pool in set(pool_of.values()):
         shift = shrunk_level(gaps[pools == pool], general, general) - general
         levels[pool] = general + float(np.clip(shift, -MAX_POOL_SHIFT, MAX_POOL_SHIFT))
+    scatters = (
+        1.48 * (gaps - pools.map(levels).astype("float64")).abs().groupby(pools).median().dropna()
+    )
     for key, own in gaps.groupby(groups):
-        levels[key] = shrunk_level(own, levels[pool_of.get(key, "")], general)
+        pool = pool_of.get(key, "")
+        usual = np.clip(scatters.get(pool, 0), USUAL_SCATTER, 2 * USUAL_SCATTER)
+        levels[key] = shrunk_level(own, levels[pool], general, usual)
     return levels
 
 

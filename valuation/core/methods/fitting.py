@@ -80,7 +80,10 @@ def fit_methods(
         for key, rows in by_group.items()
         if key not in housing
     }
-    levels, errors = _levelled(gaps, keys, pool_of, folds, -np.log(assessment_level))
+    # A parcel's sales share the roll's error about it, so only its last one counts for a level.
+    voting = gaps.mask(sales["parcel"].duplicated(keep="last"), axis="index")
+    levels, held_levels = _levels(voting, keys, pool_of, folds, -np.log(assessment_level))
+    errors = gaps - held_levels
     enlarged = evidence.hindsight(errors[keys.isin(housing)], sales["date"])
     errors["trend"] *= enlarged if enlarged < evidence.COPIED else np.nan
 
@@ -131,22 +134,22 @@ def _schedule_weight(known: Appraisal) -> float:
     return float(np.clip((gap @ error + prior) / (gap @ gap + prior), MIN_SCHEDULE_WEIGHT, 1))
 
 
-def _levelled(
+def _levels(
     gaps: pd.DataFrame, keys: pd.Series, pool_of: dict[str, str], folds: np.ndarray, stated: float
 ) -> tuple[dict[str, dict[str, float]], pd.DataFrame]:
-    """Each method's log levels, and its errors at levels that did not see the sale.
+    """Each method's log levels, and for each sale those that did not see it.
 
     Without sales, the roll is taken to stand at its `stated` level.
     """
-    levels, errors = {"market": {"": 0.0}}, gaps.copy()
+    levels, unseen = {"market": {"": 0.0}}, pd.DataFrame(0.0, gaps.index, gaps.columns)
     for name in (name for name in METHODS if name not in levels):
         fallback = stated if name == "trend" else 0
         levels[name] = evidence.fit_levels(gaps[name], keys, pool_of, fallback)
         for held in (folds == fold for fold in np.unique(folds)):
             others = evidence.fit_levels(gaps.loc[~held, name], keys[~held], pool_of, fallback)
             level = keys.map(others).fillna(keys.map(pool_of).map(others)).fillna(others[""])
-            errors.loc[held, name] -= level[held].astype("float64")
-    return levels, errors
+            unseen.loc[held, name] = level[held].astype("float64")
+    return levels, unseen
 
 
 def _scores(errors: pd.DataFrame, levels: dict[str, float], pool: Group | None) -> dict[str, Score]:
