@@ -42,18 +42,24 @@ def test_unseen_sales_are_priced_near_the_noise_with_honest_intervals(model):
     assert 0.87 < scores["interval_coverage"] < 0.94
 
 
-def test_a_parcels_own_sale_does_not_move_its_price(model):
-    doubled = trained_on(
-        TABLE.assign(price=TABLE["price"].mask(TABLE.index == 0, TABLE["price"] * 2))
-    ).model
-    own = as_sales(TABLE).head(1)
-    assert value(doubled, own)["price"].item() == pytest.approx(
-        value(model, own)["price"].item(), rel=0.002
-    )
+def test_a_parcels_own_sale_hardly_moves_its_price(model):
+    is_raised = TABLE.index % 40 == 0
+    raised = trained_on(TABLE.assign(price=TABLE["price"].mask(is_raised, TABLE["price"] * 1.1)))
+    own = as_sales(TABLE)[is_raised]
+    moved = np.log(value(raised.model, own)["price"] / value(model, own)["price"]) / np.log(1.1)
+    assert moved.mean() < 0.3
+    assert 0 < raised.chasing < 0.3
 
 
-def test_the_same_data_and_seed_give_the_same_model(model):
-    assert value(trained_on(TABLE).model, UNSEEN.sales).equals(value(model, UNSEEN.sales))
+def test_parcels_that_differ_only_in_id_get_one_price(model):
+    sold = as_sales(TABLE)
+    twins = sold[::-1].assign(parcel=sold["parcel"] + 10_000, id="twin")
+    assert value(model, twins).sort_index().equals(value(model, sold))
+
+
+def test_the_seed_does_not_move_the_default_model(model):
+    other = train_price_model(as_training_set(TABLE), "default", seed=5).model
+    assert value(other, UNSEEN.sales).equals(value(model, UNSEEN.sales))
 
 
 @pytest.mark.parametrize(
@@ -264,10 +270,9 @@ def test_one_stray_date_does_not_stretch_the_trend(model):
     assert (late["price"] / usual["price"]).median() == pytest.approx(1, abs=0.03)
 
 
-def test_a_slipped_number_counts_as_blank(model):
-    slipped, blank = (
-        value(model, UNSEEN.sales, **{"attribute:bedrooms": n}) for n in (999, np.nan)
-    )
+def test_a_slipped_number_counts_as_blank():
+    model = trained_on(TABLE.head(150).assign(floors=lambda t: 1 + t.index % 3)).model
+    slipped, blank = (value(model, UNSEEN.sales, **{"attribute:floors": n}) for n in (999, np.nan))
     assert slipped.equals(blank)
 
 

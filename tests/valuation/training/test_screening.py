@@ -4,6 +4,8 @@ import pytest
 
 from parcels.core.text import squash
 from tests.samples import as_sales, sales_table
+from valuation.core.price.inputs.leaky_names import reason_by_name
+from valuation.core.price.inputs.protected import PROTECTED, is_protected
 from valuation.core.price.inputs.screening import screen_attributes
 
 SALES = sales_table()
@@ -82,9 +84,9 @@ def test_names_that_only_look_like_it(name):
     assert left_out(**{name: np.arange(len(SALES)) % 7}) == {}
 
 
-def test_a_yes_or_blank_column_and_a_districts_income_stay():
+def test_a_yes_or_blank_column_and_a_figure_of_the_district_stay():
     income = PRICE.groupby(SALES["lon"].round(2)).transform("median") / 5
-    assert left_out(waterfront=np.where(SALES.index % 9, None, "Y"), income=income) == {}
+    assert left_out(waterfront=np.where(SALES.index % 9, None, "Y"), x17=income) == {}
 
 
 def test_honest_attributes_stay():
@@ -106,3 +108,56 @@ def test_a_column_that_only_sold_parcels_have():
     assert screen_attributes(sales, pd.concat([sales, unsold]), {}) == {
         "attribute:x17": "Few but sold parcels have it."
     }
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("Race", "Pct Black", "PCTHISP", "pct_white", "Religion", "Owner Sex", "Median Age"),
+        *("Pct over 65", "share_female", "Age of Head", "NonWhiteShare", "Ethnicity", "% Asian"),
+    ],
+)
+def test_traits_of_people_are_protected(name):
+    assert is_protected(name)
+
+
+def test_traits_of_people_are_known_by_their_levels():
+    levels = np.resize(["White", "Black", "Hispanic"], len(SALES))
+    assert left_out(x17=levels) == {"x17": PROTECTED}
+    assert left_out(siding=np.resize(["White", "Black", "Red"], len(SALES))) == {}
+
+
+@pytest.mark.parametrize(
+    "name", ["Household Income", "Record No", "StreetNumber", "Deed Page", "Page", "Terms"]
+)
+def test_incomes_and_record_numbers_are_left_out(name):
+    assert reason_by_name(name)
+
+
+@pytest.mark.parametrize(
+    "name", ["Terrace", "Effective Age", "Rental Income", "Number of Units", "Floor Number"]
+)
+def test_facts_about_the_property_with_like_names_stay(name):
+    assert (reason_by_name(name), is_protected(name)) == (None, False)
+
+
+def test_assigned_numbers_are_known_by_never_coinciding():
+    rng = np.random.default_rng(3)
+    pool = np.concatenate([np.arange(1000, 1600), np.arange(90_000, 90_300)])
+    assigned, measured = (rng.choice(pool, len(SALES), replace=each) for each in (False, True))
+    assert left_out(x17=assigned, x18=measured) == {"x17": "It identifies a record."}
+
+
+def test_a_code_and_its_description_count_once():
+    step = np.arange(len(SALES)) % 3
+    codes, texts = np.array([["C", "B", "B+"], ["Avg", "Good", "Good +"]])[:, step]
+    assert left_out(quality=codes, quality_text=texts) == {"qualitytext": "It repeats quality."}
+
+
+@pytest.mark.parametrize(
+    ("among_unsold", "is_left_out"), [(1, True), (NOISE / 2, True), (NOISE, False)]
+)
+def test_a_column_must_look_the_same_for_sold_and_unsold(among_unsold, is_left_out):
+    sales = as_sales(SALES.assign(x17=NOISE[::-1].round(2)))
+    unsold = sales.assign(parcel=sales["parcel"] + 1000, **{"attribute:x17": among_unsold})
+    assert bool(screen_attributes(sales, pd.concat([sales, unsold]), {})) == is_left_out

@@ -14,7 +14,7 @@ from parcelsight.summary import Summary
 from valuation.core.discount.model import DiscountModel, Term, design, wear_steps
 from valuation.core.discount.price_loss import fit_loss, held_out_r2, ridge
 from valuation.core.frames import TrainingSales
-from valuation.core.price.inputs.screening import as_numbers
+from valuation.core.price.inputs.numbers import as_numbers
 from valuation.core.price.inputs.window import MIN_SALES
 
 MAX_SALES = 50_000

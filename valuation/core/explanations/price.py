@@ -26,8 +26,7 @@ NEARBY_SALES = 30
 
 def value_drivers(model: PriceModel, inputs: Inputs, price: int) -> Drivers:
     """Money that adds up from a typical parcel's price to this one's."""
-    schema, own, typical = model.schema, inputs.matrix[0], model.typical.copy()
-    typical[YEAR] = own[YEAR]
+    schema, own, typical = model.schema, inputs.matrix[0], model.typical_for(inputs.matrix[0])
     groups = {
         name: columns
         for name, columns in schema.groups().items()
@@ -44,12 +43,15 @@ def value_drivers(model: PriceModel, inputs: Inputs, price: int) -> Drivers:
     for name, effect in beyond.items():
         drivers.append(_driver(name, running * np.expm1(effect)))
         running *= np.exp(effect)
-    shown = [driver for driver in drivers if driver["amount"]]
+    shown = sorted((each for each in drivers if each["amount"]), key=lambda d: -abs(d["amount"]))
+    if shown and not model.folds:
+        # The largest driver absorbs the rounding, so that a class has one typical price.
+        start = round(np.exp(model.ensemble.predict(typical[None])[0]))
+        shown[0]["amount"] += price - start - sum(driver["amount"] for driver in shown)
     return {
         "start": STARTS["market"],
-        # The starting figure absorbs the rounding, so that the sum is exact.
         "typical_price": price - sum(driver["amount"] for driver in shown),
-        "drivers": sorted(shown, key=lambda driver: -abs(driver["amount"])),
+        "drivers": shown,
     }
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 from parcels.core.frames import ParcelFrame, SaleFrame
 from parcels.core.roles import ATTRIBUTE
 from parcels.core.text import loose_key
-from valuation.core.price.inputs.screening import as_numbers
+from valuation.core.price.inputs.numbers import as_numbers
 
 MIN_PER_CLASS, MAX_CLASSES = 30, 30
 SALES_PER_ATTRIBUTE, MAX_ATTRIBUTES = 25, 12

@@ -1,23 +1,21 @@
 """A trained price model, and how it values parcels."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
-from parcels.core.folds import Folds
+from parcels.core.folds import UNSEEN, Folds
 from valuation.core.buildings import is_bare, is_unbuilt
 from valuation.core.frames import FeatureFrame
-from valuation.core.price.inputs.schema import WEAR, Schema, decimal_years
+from valuation.core.price.inputs.schema import WEAR, YEAR, Schema, decimal_years
 from valuation.core.price.stages.applicability import Applicability
 from valuation.core.price.stages.ensemble import Ensemble
 from valuation.core.price.stages.index import PriceIndex
-from valuation.core.price.stages.intervals import Intervals
+from valuation.core.price.stages.intervals import Z90, Intervals
 from valuation.core.price.stages.pictures import PictureEffect
 
-# Half the width of a 90% interval, in standard deviations.
-Z90 = 1.645
 # How far a market is taken to move in a year that no sale shows.
 YEARLY_DRIFT = 0.05
 Vectors = Mapping[str, np.ndarray]
@@ -25,7 +23,7 @@ Vectors = Mapping[str, np.ndarray]
 
 @dataclass
 class Sold:
-    """The training sales, each with the log price that its fold gave it."""
+    """The training sales, each with its log estimate by the fold that never saw it."""
 
     ids: list[str]
     parcels: np.ndarray
@@ -80,7 +78,8 @@ class Inputs:
 @dataclass
 class PriceModel:
     schema: Schema
-    folds: Folds
+    # Only in models of release 0.3.0, which valued a sold parcel by the fold that never saw it.
+    folds: Folds | None
     ensemble: Ensemble
     # The kinds of picture that the model reads, each with its encoder.
     encoders: dict[str, str]
@@ -95,6 +94,16 @@ class PriceModel:
     # The log of what a lot fetched before its building stood, over what it would with it.
     unbuilt_effect: float
     wear_of_a: float
+    # By the position of each class among the schema's levels, its own typical parcel.
+    typical_by_class: dict[int, np.ndarray] = field(default_factory=dict)
+
+    def typical_for(self, row: np.ndarray) -> np.ndarray:
+        """The typical parcel of an encoded parcel's class, at the same date."""
+        column = self.schema.columns.get("property_class")
+        level = -1 if column is None or np.isnan(row[column]) else int(row[column])
+        typical = self.typical_by_class.get(level, self.typical).copy()
+        typical[YEAR] = row[YEAR]
+        return typical
 
     def value(self, parcels: FeatureFrame, vectors: Vectors) -> tuple[pd.DataFrame, Inputs]:
         """`price`, its interval, `condition_cost` and `price_reason`, each at the row's `date`."""
@@ -103,16 +112,18 @@ class PriceModel:
         added_variance = self.blanks.fill(
             matrix, is_bare(parcels).to_numpy()
         ) + self.support.class_variance(parcels)
-        folds = self.folds.of(parcels["parcel"])
+        folds = self.folds.of(parcels["parcel"]) if self.folds else np.full(len(matrix), UNSEEN)
+        uncorrected = self.ensemble.uncorrected(matrix, folds)
+        unworn = without_wear(self.ensemble, matrix, uncorrected) if self.pictures else uncorrected
         effects = [
-            effect.log_effects(matrix, vectors[kind], folds)
+            effect.log_effects(matrix, vectors[kind], unworn, folds)
             for kind, effect in self.pictures.items()
             if kind in vectors
         ]
         unbuilt = is_unbuilt(parcels).to_numpy() * self.unbuilt_effect
         inputs = Inputs(matrix, folds, np.sum([np.zeros(len(matrix)), *effects], axis=0), unbuilt)
 
-        as_is = self.ensemble.predict(matrix, folds)
+        as_is = self.ensemble.correct(uncorrected, matrix, folds)
         log_prices = as_is + inputs.picture_effects
         drift = YEARLY_DRIFT * self.schema.years_unseen(decimal_years(parcels["date"]).to_numpy())
         doubt = Z90 * np.sqrt(added_variance + drift**2 + (unbuilt / 2) ** 2)
@@ -125,21 +136,33 @@ class PriceModel:
             "price": prices,
             "price_low": prices * np.exp(-below),
             "price_high": prices * np.exp(above),
-            "condition_cost": prices * np.expm1(self._gain_in_condition_a(parcels, inputs, as_is)),
+            "condition_cost": prices
+            * np.expm1(self._gain_in_condition_a(parcels, inputs, uncorrected)),
         }
         valued = pd.DataFrame(figures, parcels.index).round().mask(reasons.notna(), axis="index")
         return valued.assign(price_reason=reasons), inputs
 
     def _gain_in_condition_a(
-        self, parcels: FeatureFrame, inputs: Inputs, as_is: np.ndarray
+        self, parcels: FeatureFrame, inputs: Inputs, uncorrected: np.ndarray
     ) -> np.ndarray:
         wear = parcels["wear"].to_numpy()
         gains = np.where(wear < 1, 0.0, np.nan)
         worn = (wear >= 1) & (self.wear_of_a < 1)
-        mended = inputs.matrix[worn]
+        matrix, folds, before = inputs.matrix[worn], inputs.folds[worn], uncorrected[worn]
+        mended = matrix.copy()
         mended[:, WEAR] = self.wear_of_a
-        gains[worn] = (self.ensemble.predict(mended, inputs.folds[worn]) - as_is[worn]).clip(0)
+        if (effects := self.ensemble.wear_effects(mended)) is None:
+            after = self.ensemble.uncorrected(mended, folds)
+        else:
+            after = without_wear(self.ensemble, matrix, before) + effects
+        after, before = (self.ensemble.correct(each, matrix, folds) for each in (after, before))
+        gains[worn] = (after - before).clip(0)
         return gains
+
+
+def without_wear(ensemble: Ensemble, matrix: np.ndarray, uncorrected: np.ndarray) -> np.ndarray:
+    effects = ensemble.wear_effects(matrix)
+    return uncorrected if effects is None else uncorrected - effects
 
 
 def encode(schema: Schema, parcels: FeatureFrame, vectors: Vectors) -> np.ndarray:

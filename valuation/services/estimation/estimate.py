@@ -69,7 +69,7 @@ def estimate(
         rows = pd.concat([_tallied(part) for part in (*kept, *valued)]).reindex(parcels.index)
         kept.clear()
         with stage("Loading sales"):
-            study, sold = _study(run, rows["price"])
+            study, sold = _study(run, rows[["price", "price_method"]])
         rows = rows.join([parcels, values_at_risk(rows)]).assign(adjusted_sale_price=sold)
         run.parcel_count = len(rows)
         with stage("Writing the run"), transaction.atomic():
@@ -150,12 +150,13 @@ def _notes(run: Run, models: LatestModels, rows: RunFrame, skipped: Mapping[str,
     return notes
 
 
-def _study(run: Run, prices: pd.Series) -> tuple[Callable[[], Study], pd.Series]:
+def _study(run: Run, prices: pd.DataFrame) -> tuple[Callable[[], Study], pd.Series]:
     """Returns a function that makes the study, and each parcel's last time-adjusted sale price."""
     repriced = RunReader.of(run).overrides().exclude(price=None)
     given = read_frame(repriced, "parcel", "price").set_index("parcel")["price"]
-    prices = prices.copy()
-    prices.update(given.astype("float64"))
+    prices = prices.assign(
+        price=given.astype("float64").reindex(prices.index).fillna(prices["price"])
+    )
     try:
         summarise, sales = prepare_study(run, prices)
     except NotEnoughDataError as error:

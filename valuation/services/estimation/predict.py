@@ -84,7 +84,7 @@ def _describe(jurisdiction: Jurisdiction, records: Records) -> ParcelFrame:
     if rows.empty:
         raise InputError(f"No row can be read. {next(iter(records.remarks.rejections.values()))}")
     if "id" not in rows:
-        # The id that an import would give, so that a row is not valued by its own stored sale.
+        # The id that an import would give, so that the row finds its stored pictures.
         of_the_sale = [attribute_name(name) for name in role_columns(jurisdiction).values()]
         rows["id"] = ids_from_content(
             records.rows.drop(columns=of_the_sale, errors="ignore"), records.sales

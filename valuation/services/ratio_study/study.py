@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from datetime import date
 
+import numpy as np
 import pandas as pd
 from django.db.models import Exists, OuterRef
 
@@ -27,24 +28,26 @@ GROUPINGS = ("class", "neighborhood", "pictures")
 def study_run(reader: RunReader, since: date | None = None) -> tuple[RatioStudy, StudiedSales]:
     """Studies a run with the sales, rolls and overrides of today."""
     figures = reader.parcels(details=False).filter(in_run=True)
-    prices = read_large_frame(figures, "id", "price").set_index("id")["price"]
+    prices = read_large_frame(figures, "id", "price", "price_method").set_index("id")
     summarise, sales = prepare_study(reader.required_run, prices, since)
     return summarise(), sales
 
 
 def prepare_study(
-    run: Run, prices: pd.Series, since: date | None = None
+    run: Run, prices: pd.DataFrame, since: date | None = None
 ) -> tuple[Callable[[], RatioStudy], StudiedSales]:
     """Loads the sales, and returns them with a function that studies them with no further query.
 
-    No estimate comes from a model that saw the parcel's sales.
+    `prices` has each parcel's `price` and `price_method`. Where the price is the model's, a sale
+    that trained it is studied by the estimate of a fold that never saw it.
+    `published` is the study of the run's own values, as a state would compute it.
     """
     if run.price_model is None:
         raise NotEnoughDataError("The run has no prices to study.")
     jurisdiction = run.jurisdiction
     valued, trained_on = pd.Timestamp(run.valuation_date), run.price_model.settings["sales"]
     start = pd.Timestamp(since or trained_on["first"] or valued - pd.DateOffset(years=WINDOW_YEARS))
-    parcels = _parcel_values(prices)
+    parcels = _parcel_values(prices["price"])
     sales = load_valid_sales(jurisdiction, with_attributes=False)
     in_window = (sales["date"] >= start) | (sales["date"].isna() & ("undated" not in trained_on))
     # Sales beyond the index cannot be adjusted for time. They count only when asked for alone.
@@ -54,16 +57,19 @@ def prepare_study(
         in_window & ~is_unbuilt(sales),
         ["parcel", "price", "date", "property_class", "neighborhood"],
     ]
-    factors = open_model(run.price_model, PriceModel).index.factors(
-        sales["date"], sales["property_class"], valued
-    )
+    model = open_model(run.price_model, PriceModel)
+    factors = model.index.factors(sales["date"], sales["property_class"], valued)
     sales = (
         sales.assign(sale_price=sales["price"] * factors)
         .rename(columns={"property_class": "class"})
         .join(parcels, on="parcel")
         .join(_pictures_of_sold(jurisdiction), on="parcel")
     )
-    priced = sales[sales["estimate"] > 0]
+    repriced = read_large_frame(RunReader.of(run).overrides().exclude(price=None), "parcel")
+    modelled = prices.index[prices["price_method"] == "market"].difference(repriced["parcel"])
+    held_out = (_held_out(model, sales) * factors).where(sales["parcel"].isin(modelled))
+    sales = sales.assign(published=sales["estimate"], estimate=held_out.fillna(sales["estimate"]))
+    priced = sales[sales["published"] > 0]
     if priced.empty:
         raise NotEnoughDataError(f"No parcel with a price has a valid sale since {start.date()}.")
 
@@ -79,12 +85,24 @@ def prepare_study(
     return lambda: facts | _figures(priced, parcels, sold, jurisdiction.ratio_ranges), priced
 
 
+def _held_out(model: PriceModel, sales: pd.DataFrame) -> pd.Series:
+    """Each sale's held-out estimate at its date, and missing where the run's value is one."""
+    if model.folds:
+        return pd.Series(index=sales.index, dtype="float64")
+    sold, keys = model.sold, ["parcel", "date", "price"]
+    known = pd.DataFrame(dict(zip(keys, (sold.parcels, sold.dates, sold.prices), strict=True)))
+    known = known.astype(sales[keys].dtypes).assign(estimate=np.exp(sold.estimates))
+    found = sales[keys].merge(known.drop_duplicates(keys), "left", keys)
+    return found["estimate"].set_axis(sales.index)
+
+
 def _figures(
     priced: StudiedSales, parcels: pd.DataFrame, sold: pd.Series, ranges: Ranges
 ) -> RatioStudy:
     assessed = priced[priced["roll"] > 0]
     return {
         **study(priced, GROUPINGS, ranges),
+        "published": study(priced.assign(estimate=priced["published"]), GROUPINGS, ranges),
         "roll": study(assessed.assign(estimate=assessed["roll"]), GROUPINGS, ranges)
         if len(assessed)
         else None,

@@ -61,7 +61,7 @@ def _tuned_pair(
             "--fine-tune needs a timm model. Name one, such as --encoder dinov2-small."
         )
     examples = to_examples(training_set, False)
-    errors = Additive.fit(examples.schema, examples.matrix, examples.log_prices, seed)[1]
+    errors = Additive.fit(examples)[1]
     unexplained = pd.Series(errors).groupby(training_set.sales["parcel"].to_numpy()).mean()
     views = current_views(jurisdiction, kind, unexplained.index.tolist()).showable()
     shown = read_frame(views.order_by("picture", "parcel__account"), "parcel", "picture")

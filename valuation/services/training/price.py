@@ -79,6 +79,7 @@ def train_price(
         "target": target or "sale price",
         "inputs": ", ".join(map(schema.label, trained.importance)),
         "held_out": scores,
+        "pull_of_own_sale": round(trained.chasing, 2),
         "sales": account["sales"],
         "pictures": trained.pictures or None,
         "validation": tests,

@@ -24,7 +24,10 @@ from parcels.services.roll_lock import holding_roll
 from parcelsight.errors import InputError, NotEnoughDataError
 from parcelsight.progress import stage
 from parcelsight.summary import Summary
-from valuation.core.price.inputs.screening import as_numbers, screen_attributes
+from valuation.core.price.inputs.numbers import as_numbers
+from valuation.core.price.inputs.protected import PROTECTED, is_protected
+from valuation.core.price.inputs.schema_fitting import levels_of
+from valuation.core.price.inputs.screening import screen_attributes
 from valuation.core.price.inputs.window import MIN_SALES, training_sales
 from valuation.core.price.training.training_set import TrainingSet
 from valuation.services.training.features import FeatureLoader
@@ -59,6 +62,8 @@ def choose_attributes(
                 f"{column!r} is not an imported attribute. A column that plays a role cannot be "
                 "named here."
             )
+        if column in use and is_protected(labels[name]):
+            raise InputError(f"{column!r} cannot be used. {PROTECTED}")
         jurisdiction.attribute_choices[name] = column in use
     jurisdiction.save(update_fields=["attribute_choices"])
 
@@ -86,14 +91,21 @@ def load_training_set(
     chosen = {
         name: is_used for name, is_used in jurisdiction.attribute_choices.items() if name in sales
     }
-    left_out = {name: why for name, why in left_out.items() if not chosen.get(name)}
+    left_out = {
+        name: why for name, why in left_out.items() if why == PROTECTED or not chosen.get(name)
+    }
     left_out |= {
         name: "It was named with --ignore." for name, is_used in chosen.items() if not is_used
     }
     # The report speaks also of a kind of picture that no sale has.
     none = {kind: np.full((len(sales), 1), np.nan, "float32") for kind in encoders}
     training_set = TrainingSet(
-        sales, none | features.vectors(sales, encoders), encoders, left_out, labels
+        sales,
+        none | features.vectors(sales, encoders),
+        encoders,
+        left_out,
+        labels,
+        roll_levels=levels_of(parcels),
     )
     recorded = [name for name in (*ROLL_VALUES, "percent_good") if sales[name].count()]
     names = role_columns(jurisdiction)

@@ -1,7 +1,6 @@
 """Turns descriptions of parcels into one matrix of numbers, the same way every time."""
 
 import re
-from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -12,14 +11,10 @@ from parcels.core.geometry import ground_metres
 from parcels.core.roles import ATTRIBUTE
 from parcels.core.text import as_text, loose_key
 from valuation.core.buildings import is_bare
-from valuation.core.frames import FeatureFrame, TrainingSales
-from valuation.core.price.inputs.screening import as_numbers
+from valuation.core.frames import FeatureFrame
+from valuation.core.price.inputs.grades import place_among
+from valuation.core.price.inputs.numbers import as_numbers
 
-MIN_PER_LEVEL = 2
-MAX_LEVELS = 500
-# Market time ends this many years beyond the fifth sale from either end, so that one stray
-# date does not stretch the trend.
-STRAY_SALES, STRAY_YEARS = 4, 0.25
 # A number this many ranges beyond those sold is a slip, and counts as blank.
 SLIP_RANGES = 3
 # Many sales in the year of construction are of the lot or a shell. A column of their own keeps
@@ -30,9 +25,6 @@ _OF_THE_BUILDING = ("living_area", "year_built")
 EAST, NORTH, YEAR, WEAR = range(4)
 PLACE = [EAST, NORTH]
 _LEADING = 4
-_CODE_NAME = re.compile(
-    r"zip|postal|code$|cd$|class$|type$|district|tract|ward$|zon(e|ing)$|nbhd|style$|subdiv"
-)
 # Rolls write 0 where these do not apply.
 _ZERO_IS_BLANK = re.compile(r"year|yr|jahr|living_area|lot_area")
 
@@ -52,47 +44,13 @@ class Schema:
     # Only the published networks take picture vectors as columns.
     vector_width: int = 0
     labels: dict[str, str] = field(default_factory=dict)
-
-    @classmethod
-    def fit(
-        cls,
-        sales: TrainingSales,
-        left_out: Collection[str],
-        labels: Mapping[str, str],
-        wear_column: str,
-    ) -> "Schema":
-        numbers, categories, sales = {}, {}, _with_building_marked(sales)
-        attributes = [name for name in sales if name.startswith(ATTRIBUTE) and name not in left_out]
-        for name in [
-            "living_area",
-            "lot_area",
-            "year_built",
-            *DERIVED,
-            "neighborhood",
-            "property_class",
-            *attributes,
-        ]:
-            column = sales[name]
-            is_code = name in ("neighborhood", "property_class") or _CODE_NAME.search(name)
-            if not is_code and as_numbers(column).count() >= 0.9 * column.count():
-                if (values := _numbers(column, name)).nunique(dropna=False) > 1:
-                    numbers[name] = _believable(values, name)
-                continue
-            keys = category_keys(column)
-            counts = keys.value_counts().sort_index().sort_values(ascending=False, kind="stable")
-            levels = counts.index[counts >= MIN_PER_LEVEL][:MAX_LEVELS].tolist()
-            if levels and counts.iloc[0] < len(column):
-                categories[name] = as_text(column).groupby(keys).min()[levels].tolist()
-        years, located = decimal_years(sales["date"]), sales["longitude"].count() > 0
-        return cls(
-            numbers,
-            categories,
-            origin=(sales["longitude"].median(), sales["latitude"].median()) if located else None,
-            years=_market_years(years.dropna()),
-            has_wear=sales[wear_column].nunique() > 1,
-            wear_column=wear_column,
-            labels={name: labels[name] for name in attributes if name in labels},
-        )
+    # The inputs that move a price one way only: 1 if it rises with them, -1 if it falls.
+    directions: dict[str, int] = field(default_factory=dict)
+    # How many of a category's first levels are grades, from worst to best.
+    ranked: dict[str, int] = field(default_factory=dict)
+    # The counts and areas that the roll leaves blank where there is none.
+    blank_is_none: list[str] = field(default_factory=list)
+    units: dict[str, str] = field(default_factory=dict)
 
     @cached_property
     def columns(self) -> dict[str, int]:
@@ -135,7 +93,7 @@ class Schema:
         matrix = np.full(
             (len(parcels), _LEADING + len(self.columns) + self.vector_width), np.nan, "float32"
         )
-        parcels = _with_building_marked(parcels)
+        parcels = with_building_marked(parcels)
         if self.origin:
             east, north = (
                 parcels[n].to_numpy() - o
@@ -146,16 +104,31 @@ class Schema:
         if self.has_wear:
             matrix[:, WEAR] = parcels[self.wear_column]
         for name in filter(parcels.__contains__, self.numbers):
-            values = _numbers(parcels[name], name)
-            matrix[:, self.columns[name]] = values.where(values.between(*self.numbers[name]))
+            matrix[:, self.columns[name]] = self._believed(name, read_numbers(parcels[name], name))
         for name in filter(parcels.__contains__, self.categories):
-            positions = pd.Index(category_keys(pd.Series(self.categories[name]))).get_indexer(
-                category_keys(parcels[name])
-            )
-            matrix[:, self.columns[name]] = np.where(positions < 0, np.nan, positions)
+            matrix[:, self.columns[name]] = self._positions(name, parcels[name])
         if self.vector_width and vectors is not None:
             matrix[:, self.vector_columns] = vectors
         return matrix
+
+    def _believed(self, name: str, values: pd.Series) -> pd.Series:
+        if name in self.blank_is_none:
+            values = values.fillna(0)
+        # Blanking a huge number would price it below a large one.
+        if name in self.directions:
+            return values.clip(*self.numbers[name])
+        return values.where(values.between(*self.numbers[name]))
+
+    def _positions(self, name: str, column: pd.Series) -> np.ndarray:
+        levels, keys = self.categories[name], category_keys(column)
+        positions = pd.Index(category_keys(pd.Series(levels))).get_indexer(keys).astype("float32")
+        is_new = positions < 0
+        positions[is_new] = np.nan
+        if name in self.ranked and is_new.any():
+            order = levels[: self.ranked[name]]
+            places = {key: place_among(key, order) for key in keys[is_new].dropna().unique()}
+            positions[is_new] = keys[is_new].map(places).astype("float32")
+        return positions
 
     def market_time(self, years: np.ndarray) -> np.ndarray:
         """Years before the last sale, as a negative number."""
@@ -184,7 +157,7 @@ def category_keys(column: pd.Series) -> pd.Series:
     return keys.reindex(codes).set_axis(column.index)
 
 
-def _with_building_marked(parcels: FeatureFrame) -> pd.DataFrame:
+def with_building_marked(parcels: FeatureFrame) -> pd.DataFrame:
     bare = is_bare(parcels)
     blanked = {name: parcels[name].mask(bare) for name in _OF_THE_BUILDING}
     is_new = blanked["year_built"] >= parcels["date"].dt.year
@@ -192,22 +165,6 @@ def _with_building_marked(parcels: FeatureFrame) -> pd.DataFrame:
     return parcels.assign(**blanked, **derived)
 
 
-def _market_years(years: pd.Series) -> tuple[float, float] | None:
-    if years.nunique() < 2:
-        return None
-    first, last = years.nsmallest(STRAY_SALES + 1).max(), years.nlargest(STRAY_SALES + 1).min()
-    return max(years.min(), min(first, last) - STRAY_YEARS), min(
-        years.max(), max(first, last) + STRAY_YEARS
-    )
-
-
-def _believable(values: pd.Series, name: str) -> tuple[float, float]:
-    if not name.startswith(ATTRIBUTE):
-        return -np.inf, np.inf
-    reach = SLIP_RANGES * max(values.max() - values.min(), 1)
-    return values.min() - reach, values.max() + reach
-
-
-def _numbers(column: pd.Series, name: str) -> pd.Series:
+def read_numbers(column: pd.Series, name: str) -> pd.Series:
     values = as_numbers(column).clip(-1e15, 1e15)
     return values.mask(values == 0) if _ZERO_IS_BLANK.search(name) else values

@@ -1,5 +1,6 @@
-"""Finds the columns that would give the price away, or that only sold parcels have."""
+"""Finds the columns that would give the price away, or that are no fact about the property."""
 
+import re
 from collections.abc import Mapping
 
 import numpy as np
@@ -7,16 +8,24 @@ import pandas as pd
 
 from parcels.core.controls import Controls, curve, price_controls
 from parcels.core.dates import looks_like_date
+from parcels.core.folds import random_share
 from parcels.core.frames import ParcelFrame
 from parcels.core.roles import ATTRIBUTE
-from valuation.core.buildings import is_bare
 from valuation.core.frames import TrainingSales
-from valuation.core.price.inputs.leaky_names import reason_by_name
+from valuation.core.price.inputs.leaky_names import reason_by_name, spaced_name
+from valuation.core.price.inputs.numbers import as_numbers
+from valuation.core.price.inputs.protected import PROTECTED, is_protected
+from valuation.core.price.inputs.repeats import repeated_columns
+from valuation.core.price.inputs.sold_and_unsold import alike, reason_by_sale
 
 SAMPLE_SALES = 5_000
 MIN_FILLED = 10
-MIN_TELLING = 20
 MAX_BANDS = 30
+MAX_CODES = 200
+_TERMS_OF_SALE = re.compile(
+    r"\bdeed\b|warranty|quit ?claim|arm.?s.length|foreclos|short sale|\b(reo|fha|cash)\b", re.I
+)
+_RECORD = "It identifies a record."
 _SAME = "It is empty or the same for all sales."
 _TOO_CLOSE = "It follows the price too closely to be a fact about the property."
 
@@ -25,28 +34,40 @@ def screen_attributes(
     sales: TrainingSales, parcels: ParcelFrame, labels: Mapping[str, str]
 ) -> dict[str, str]:
     """Why each attribute that the price model must not see is left out."""
-    sample = sales.sample(min(len(sales), SAMPLE_SALES), random_state=0)
-    facts = _plain_facts(sample)
-    sold, unsold = _alike(sales, parcels[~parcels["parcel"].isin(sales["parcel"])])
-    reasons = {
-        name: reason_by_name(labels.get(name, name.removeprefix(ATTRIBUTE)))
-        or (_SAME if sales[name].nunique(dropna=False) < 2 else None)
-        or _by_content(sample[sample[name].notna()], name)
-        or (_TOO_CLOSE if facts and _explains_the_rest(sample, name, facts) else None)
-        or _by_presence(sold, unsold, name)
+    # By id, so that a few more sales leave the sample as it was.
+    sample = sales.iloc[np.argsort(random_share(sales["id"], 0), kind="stable")[:SAMPLE_SALES]]
+    facts, (sold, unsold) = _plain_facts(sample), alike(sales, parcels)
+    names = {
+        name: labels.get(name, name.removeprefix(ATTRIBUTE))
         for name in sales
         if name.startswith(ATTRIBUTE)
     }
-    return {name: reason for name, reason in reasons.items() if reason}
+    found = {
+        name: (PROTECTED if is_protected(label, sample[name]) else None)
+        or reason_by_name(label)
+        or (_SAME if sales[name].nunique(dropna=False) < 2 else None)
+        or (_RECORD if name in parcels and _numbers_the_roll(parcels[name], label) else None)
+        or _by_content(sample[sample[name].notna()], name)
+        or (_TOO_CLOSE if facts and _explains_the_rest(sample, name, facts) else None)
+        or reason_by_sale(sold, unsold, name)
+        for name, label in names.items()
+    }
+    reasons = {name: reason for name, reason in found.items() if reason}
+    return reasons | repeated_columns(sample, {n: names[n] for n in names if n not in reasons})
 
 
-def as_numbers(column: pd.Series) -> pd.Series:
-    if pd.api.types.is_numeric_dtype(column):
-        return column.astype("float64")
-    codes, distinct = pd.factorize(column)
-    values = pd.to_numeric(pd.Series(distinct, dtype=object), errors="coerce").astype("float64")
-    finite = np.append(values.where(np.isfinite(values)), np.nan)
-    return pd.Series(finite[codes], column.index)
+def _numbers_the_roll(column: pd.Series, label: str) -> bool:
+    """Whether whole numbers avoid each other as only assigned ones do. Measures often coincide."""
+    if spaced_name(label).endswith((" id", " key")) and column.nunique() > max(
+        MAX_CODES, column.count() / 10
+    ):
+        return True
+    numbers = np.sort(as_numbers(column).dropna())
+    distinct = np.unique(numbers)
+    if len(distinct) < 50 or (numbers % 1).any():
+        return False
+    expected = (5 / (distinct[5:] - distinct[:-5])).sum() / 2
+    return bool(expected >= 15 and len(numbers) - len(distinct) <= expected / 10)
 
 
 def _plain_facts(sales: TrainingSales) -> Controls | None:
@@ -77,10 +98,12 @@ def _by_content(filled: pd.DataFrame, name: str) -> str | None:
     if numbers.count() < 0.9 * len(column):
         if column.head(200).map(looks_like_date).mean() > 0.9:
             return "It is a date, which may be that of the sale."
+        if column.head(200).astype("str").str.count(_TERMS_OF_SALE).astype(bool).mean() > 0.2:
+            return "It tells the terms of a sale."
         if column.nunique() > 0.5 * len(column) and len(column) >= 50:
             return "It differs from parcel to parcel, as an id or a remark does."
     elif column.nunique() > 0.9 * filled["parcel"].nunique() and _is_serial(numbers.dropna()):
-        return "It identifies a record."
+        return _RECORD
     elif reason := _gives_price_away(numbers, filled):
         return reason
     if _is_price_band(column, filled["price"]):
@@ -166,25 +189,3 @@ def _tells_date(column: pd.Series, dates: pd.Series) -> bool:
             if mixed < 0.02 and minority > 0.02:
                 return True
     return abs(_follows(as_numbers(column), dates.astype("int64").where(dates.notna()))) > 0.98
-
-
-def _alike(sales: TrainingSales, unsold: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Bare lots and other classes lack a house's attributes, so like is compared with like."""
-    commonest = sales["property_class"].fillna("").mode()[0]
-    usually_bare = is_bare(sales).mean() > 0.5
-    sold, others = (
-        rows[(rows["property_class"].fillna("") == commonest) & (is_bare(rows) == usually_bare)]
-        for rows in (sales, unsold)
-    )
-    return sold, others
-
-
-def _by_presence(sold: pd.DataFrame, unsold: pd.DataFrame, name: str) -> str | None:
-    """Using such a column would value sold and unsold parcels by different standards."""
-    among_sold, among_unsold = (
-        rows[name].notna().mean() if name in rows else 0 for rows in (sold, unsold)
-    )
-    is_rarer = among_unsold < among_sold / (3 if among_sold > 0.5 else 20)
-    if is_rarer and among_sold * min(len(sold), len(unsold)) >= MIN_TELLING:
-        return "Few but sold parcels have it."
-    return None

@@ -1,24 +1,10 @@
 """What every learner offers."""
 
-from dataclasses import dataclass
 from typing import ClassVar, Self
 
 import numpy as np
 
-from valuation.core.price.inputs.schema import Schema
-
-
-@dataclass
-class Examples:
-    """Sales as the schema encodes them."""
-
-    schema: Schema
-    matrix: np.ndarray
-    log_prices: np.ndarray
-    parcels: np.ndarray
-
-    def where(self, keep: np.ndarray) -> "Examples":
-        return Examples(self.schema, self.matrix[keep], self.log_prices[keep], self.parcels[keep])
+from valuation.core.price.inputs.examples import Examples
 
 
 class Learner:
@@ -38,3 +24,7 @@ class Learner:
     def predict(self, matrix: np.ndarray) -> np.ndarray:
         """Log prices of parcels that the learner has not seen."""
         raise NotImplementedError
+
+    def wear_effects(self, matrix: np.ndarray) -> np.ndarray | None:
+        """What wear adds to each log price, if that is a term of its own."""
+        return None

@@ -5,7 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from valuation.core.price.learners.base import Examples, Learner
+from valuation.core.price.inputs.examples import Examples
+from valuation.core.price.learners.base import Learner
 from valuation.core.price.learners.standardising import Standardiser
 
 _LEAF = -1

@@ -7,8 +7,9 @@ from typing import Self
 import numpy as np
 
 from parcelsight.errors import NotEnoughDataError
+from valuation.core.price.inputs.examples import Examples
 from valuation.core.price.inputs.schema import PLACE, WEAR, YEAR
-from valuation.core.price.learners.base import Examples, Learner
+from valuation.core.price.learners.base import Learner
 from valuation.core.price.regression.design import Curve
 from valuation.core.price.regression.neighbours import Neighbours
 

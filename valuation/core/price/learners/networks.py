@@ -8,7 +8,8 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from valuation.core.price.learners.base import Examples, Learner
+from valuation.core.price.inputs.examples import Examples
+from valuation.core.price.learners.base import Learner
 from valuation.core.price.learners.standardising import Standardiser
 
 # The paper leaves the widths open.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from valuation.core.price.learners.base import Examples
+from valuation.core.price.inputs.examples import Examples
 
 
 @dataclass

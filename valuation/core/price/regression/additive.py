@@ -1,88 +1,256 @@
-"""Log price as a sum of one curve for each number and one premium for each category."""
+"""Log price as a sum: a curve for each number and for time, and premiums for levels and places."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from parcelsight.parallel import slices
-from valuation.core.price.inputs.schema import Schema
-from valuation.core.price.regression.design import BATCH, Design
-from valuation.core.price.regression.ridge import best_penalty
+from valuation.core.price.inputs.choices import DOWN, FREE
+from valuation.core.price.inputs.examples import Examples
+from valuation.core.price.inputs.schema import DERIVED, WEAR, YEAR, Schema
+from valuation.core.price.regression.kinds import Kinds
+from valuation.core.price.regression.shrinkage import Shrinkage, inverse, solve_with_signs
+from valuation.core.price.regression.terms import (
+    CLASS_PREMIUM,
+    PREMIUM,
+    Premiums,
+    Spline,
+    Surface,
+)
 
-PENALTIES = np.geomspace(0.3, 300, 7)
+BATCH = 10_000
 MAX_SALES = 120_000
 REWEIGHTINGS = 3
+# With few sales, rounds are quick, and the priors take more of them to give way.
+FEW_SALES, REWEIGHTINGS_OF_FEW = 300, 6
+# How much a sale may count towards its own estimate, on average. It binds in small offices.
+MAX_LEVERAGE = 0.18
+# But the smallest office still needs this many degrees of freedom.
+MIN_FREEDOM = 10
+MAX_SLOPES_BY_KIND = 10
+# A kind's scatter is taken to be the usual one, as if so many of its sales had shown that.
+SCATTER_PRIOR_SALES = 5
+# In median errors. A sale further off than this counts less and less.
+OUTLYING = 3.0
+DEVIATIONS_PER_MEDIAN = 1.5
+MAX_TIME_KNOTS = 40
+# In units of a sale's noise: how much a standard deviation of living area is expected to add, a
+# year of market time, and how much that yearly rate changes in a year.
+AREA_SLOPE, MARKET_SLOPE, MARKET_BEND = 2.0, 0.5, 1.5
+
+
+class Effects(NamedTuple):
+    """The parts of a log price. They add up to it."""
+
+    time: np.ndarray
+    wear: np.ndarray
+    lot: np.ndarray
+    # All other attributes, of the building above all.
+    building: np.ndarray
+    # The constant, the class, the neighbourhood and the place.
+    setting: np.ndarray
 
 
 @dataclass
 class Additive:
-    design: Design
+    kinds: Kinds
+    time: Spline
+    splines: list[Spline]
+    premiums: list[Premiums]
+    surface: Surface
+    # Wear's effect at any age, and then what it adds for older buildings.
+    wear: list[Spline]
+    lot_column: int | None
+    built_column: int | None
+    setting_columns: list[int]
     constant: float
-    weights: np.ndarray
+    # The median error in each kind.
+    scatter: np.ndarray
+    # How much a sale counts towards its own estimate, on average.
+    leverage: float = 0
 
     @classmethod
-    def fit(
-        cls, schema: Schema, matrix: np.ndarray, log_prices: np.ndarray, seed: int
-    ) -> tuple["Additive", np.ndarray]:
-        """The model, and each sale's residual from a fit without that sale.
+    def fit(cls, examples: Examples) -> tuple["Additive", np.ndarray]:
+        """The model, and each sale's residual from a fit without that sale."""
+        chosen = examples.sample(MAX_SALES)
+        model = _unfitted(examples.schema, examples.matrix[chosen])
+        residuals = np.empty(len(examples.matrix))
+        residuals[chosen] = model._learn(examples.matrix[chosen], examples.log_prices[chosen])
+        others = np.setdiff1d(np.arange(len(residuals)), chosen)
+        for rows in slices(len(others), BATCH):
+            estimates = sum(model.effects(examples.matrix[others[rows]]))
+            residuals[others[rows]] = examples.log_prices[others[rows]] - estimates
+        return model, residuals
 
-        Ridge regression, reweighted against outliers. Wear's weights may not be negative.
-        """
-        chosen = np.sort(np.random.default_rng(seed).permutation(len(matrix))[:MAX_SALES])
-        design = Design.fit(schema, matrix[chosen])
-        terms = design.terms(matrix[chosen])
-        is_wear = (
-            np.arange(terms.shape[1]) >= terms.shape[1] - design.blocks(matrix[:1])[-1].shape[1]
+    def effects(self, matrix: np.ndarray) -> Effects:
+        kinds = self.kinds.of(matrix)
+        lot, building = np.zeros((2, len(matrix)))
+        setting = self.constant + self.surface.effect(matrix, kinds)
+        parts = {self.lot_column: lot} | dict.fromkeys(self.setting_columns, setting)
+        terms: list[Spline | Premiums] = [*self.splines, *self.premiums]
+        for term in terms:
+            parts.get(term.column, building)[:] += term.effect(matrix, kinds)
+        time = self.time.effect(matrix, kinds)
+        return Effects(time, self.wear_effect(matrix), lot, building, setting)
+
+    def wear_effect(self, matrix: np.ndarray) -> np.ndarray:
+        kinds = self.kinds.of(matrix)
+        pairs = zip(self.wear, self._wear_factors(matrix), strict=False)
+        return sum((each.effect(matrix, kinds) * by for each, by in pairs), np.zeros(len(matrix)))
+
+    def spline(self, column: int | None) -> Spline | None:
+        return next((spline for spline in self.splines if spline.column == column), None)
+
+    def _wear_factors(self, matrix: np.ndarray) -> list[np.ndarray]:
+        built = self.spline(self.built_column)
+        aged = [np.clip(1 - built.standard(matrix), 0, 3) / 2] if built else []
+        return [np.ones(len(matrix)), *aged]
+
+    def _terms(self) -> list[Spline | Premiums | Surface]:
+        return [*self.wear, self.time, *self.splines, *self.premiums, self.surface]
+
+    def _columns(self, matrix: np.ndarray) -> np.ndarray:
+        kinds = self.kinds.of(matrix)
+        blocks = [term.columns(matrix, kinds) for term in self._terms()]
+        for block, factors in zip(
+            blocks[: len(self.wear)], self._wear_factors(matrix), strict=False
+        ):
+            block *= factors[:, None]
+        return np.hstack([np.ones((len(matrix), 1)), *blocks], dtype="float32")
+
+    def _learn(self, matrix: np.ndarray, log_prices: np.ndarray) -> np.ndarray:
+        """Sets the weights, trusting odd sales and scattered kinds less with each round."""
+        terms, kinds, batches = self._terms(), self.kinds.of(matrix), slices(len(matrix), BATCH)
+        signs = np.concatenate([[0], *(term.signs for term in terms)])
+        ends = np.cumsum([1, *(len(term.signs) for term in terms)])
+        spans = list(map(slice, ends[:-1], ends[1:]))
+        shrinkage = Shrinkage(
+            [
+                (span, each)
+                for span, term in zip(spans, terms, strict=True)
+                for each in term.priors()
+            ]
         )
-        means = np.append(0, terms[:, 1:].mean(axis=0)).astype("float32")
-        terms -= means
-        level = np.median(log_prices)
-        response, trust = (
-            (log_prices[chosen] - level).astype("float32"),
-            np.ones(len(terms), "float32"),
-        )
-        batches = slices(len(terms), BATCH)
-        for _ in range(REWEIGHTINGS):
-            root = np.sqrt(trust)[:, None]
-            gram = np.zeros((terms.shape[1], terms.shape[1]))
-            for rows in batches:
-                weighted = terms[rows] * root[rows]
-                gram += weighted.T @ weighted
-            moments = (terms.T @ (trust * response)).astype("float64")
-            gram[np.diag_indices_from(gram)] += best_penalty(
-                gram, moments, trust @ response**2, len(terms), PENALTIES
-            )
-            weights = _solve(gram, moments, is_wear)
-            residuals = response - terms @ weights.astype("float32")
-            trust = np.minimum(
-                1, 2 * (np.median(np.abs(residuals)) + 1e-4) / (np.abs(residuals) + 1e-9)
-            )
-        inverse, leverage = np.linalg.inv(gram).astype("float32"), np.empty(len(terms), "float32")
+        columns = np.empty((len(matrix), len(signs)), "float32")
         for rows in batches:
-            weighted = terms[rows] * root[rows]
-            leverage[rows] = ((weighted @ inverse) * weighted).sum(axis=1)
-        model = cls(design, level + weights[0] - means @ weights, weights[1:])
-        unseen = np.empty(len(matrix))
-        unseen[chosen] = residuals / (1 - leverage.clip(0, 0.9))
-        if len(others := np.setdiff1d(np.arange(len(matrix)), chosen)):
-            unseen[others] = (
-                log_prices[others] - model.constant - model.effects(matrix[others]).sum(axis=1)
-            )
-        return model, unseen
+            columns[rows] = self._columns(matrix[rows])
+        level = np.median(log_prices)
+        response, trust = log_prices - level, np.ones(len(matrix))
+        noise = 0.0
+        rounds = REWEIGHTINGS if len(matrix) > FEW_SALES else REWEIGHTINGS_OF_FEW
+        for number in range(rounds):
+            root = np.sqrt(trust)
+            gram, moments = np.zeros((len(signs), len(signs))), np.zeros(len(signs))
+            for rows in batches:
+                weighted = columns[rows] * root[rows, None]
+                gram += weighted.T @ weighted
+                moments += (root[rows] * response[rows]) @ weighted
+            if noise:
+                shrinkage.learn(gram, moments, noise)
+            if number == rounds - 1:
+                shrinkage.limit(gram, max(MAX_LEVERAGE * len(matrix), MIN_FREEDOM))
+            precision = shrinkage.precision(gram)
+            weights = solve_with_signs(precision, moments, signs)
+            residuals = response - columns @ weights.astype("float32")
+            trust, noise = self._weigh(residuals, kinds, response - residuals)
+        self.constant = float(level + weights[0])
+        for term, span in zip(terms, spans, strict=True):
+            term.weights = weights[span]
+        active = (signs == 0) | (weights != 0)
+        covariance = inverse(precision[np.ix_(active, active)]).astype("float32")
+        leverage = np.empty(len(matrix))
+        for rows in batches:
+            used = columns[rows][:, active]
+            leverage[rows] = ((used @ covariance) * used).sum(axis=1) * root[rows] ** 2
+        self.leverage = float(leverage.mean())
+        unseen = residuals / (1 - leverage.clip(0, 0.9))
+        self._weigh(unseen, kinds, response - residuals)
+        return unseen
 
-    def effects(self, matrix: np.ndarray) -> np.ndarray:
-        """A column for each block of the design. With `constant`, they add up to the log price."""
-        weights = self.weights.astype("float32")
-        parts = (self.design.weighted(matrix[rows], weights) for rows in slices(len(matrix), BATCH))
-        return np.vstack([np.column_stack(blocks) for blocks in parts])
+    def _weigh(
+        self, residuals: np.ndarray, kinds: np.ndarray, estimates: np.ndarray
+    ) -> tuple[np.ndarray, float]:
+        """Sets each kind's scatter, and returns each sale's weight and the usual noise."""
+        sizes = np.abs(residuals)
+        usual = float(np.median(sizes)) + 1e-4
+        counts = np.bincount(kinds, minlength=self.kinds.count)
+        # A mean of capped errors, which unlike a median moves little with one more sale.
+        capped = np.minimum(sizes, 8 * usual) + 1e-4
+        relative = np.bincount(kinds, capped / capped.mean(), self.kinds.count)
+        self.scatter = usual * (relative + SCATTER_PRIOR_SALES) / (counts + SCATTER_PRIOR_SALES)
+        own = self.scatter[kinds]
+        # Within a kind, cheap parcels tend to scatter more than dear ones.
+        dearer = estimates - (np.bincount(kinds, estimates, len(counts)) / counts.clip(1))[kinds]
+        beyond = capped / own / np.mean(capped / own) - 1
+        by_price = np.exp((dearer @ beyond / (dearer @ dearer + 1) * dearer).clip(-1, 1))
+        oddness = sizes / (OUTLYING * own * by_price)
+        return (usual / own) ** 2 / by_price / (1 + oddness**2), DEVIATIONS_PER_MEDIAN * usual
 
 
-def _solve(gram: np.ndarray, moments: np.ndarray, non_negative: np.ndarray) -> np.ndarray:
-    free = np.ones(len(moments), bool)
-    while True:
-        weights = np.zeros(len(moments))
-        weights[free] = np.linalg.solve(gram[np.ix_(free, free)], moments[free])
-        wrong = non_negative & (weights < 0)
-        if not wrong.any():
-            return weights
-        free &= ~wrong
+def _unfitted(schema: Schema, matrix: np.ndarray) -> Additive:
+    kinds, columns = Kinds.fit(schema, matrix), schema.columns
+    by_kind = kinds.count if len(kinds.codes) > 1 else 0
+    numbers = [*schema.numbers, *schema.ranked]
+    splines = [
+        Spline.fit(
+            columns[name],
+            matrix,
+            schema.directions.get(name, FREE),
+            by_kind if place < MAX_SLOPES_BY_KIND and name not in DERIVED else 0,
+            schema.ranked.get(name),
+        )
+        for place, name in enumerate(numbers)
+    ]
+    for spline in splines:
+        if spline.column == columns.get("living_area"):
+            spline.slope = AREA_SLOPE
+    premiums = [
+        Premiums(
+            columns[name],
+            schema.ranked.get(name, 0),
+            len(levels),
+            CLASS_PREMIUM if name == "property_class" else PREMIUM,
+        )
+        for name, levels in schema.categories.items()
+    ]
+    # A building without a grade is in the usual condition.
+    wear = replace(Spline.fit(WEAR, matrix, DOWN, 0), has_blanks=False)
+    # Where age has a direction, it must not also act through wear.
+    ages = "year_built" in columns and "year_built" not in schema.directions
+    return Additive(
+        kinds,
+        _market_time(schema, matrix, by_kind),
+        splines,
+        premiums,
+        Surface.fit(matrix),
+        [replace(wear) for _ in range(schema.has_wear * (1 + ages))],
+        lot_column=columns.get("lot_area"),
+        built_column=columns.get("year_built"),
+        setting_columns=[columns[n] for n in ("neighborhood", "property_class") if n in columns],
+        constant=0,
+        scatter=np.ones(kinds.count),
+    )
+
+
+def _market_time(schema: Schema, matrix: np.ndarray, kinds: int) -> Spline:
+    """Knots follow the calendar, so that they stay where they are as months are added."""
+    first, last = schema.years or (0, 0)
+    step = 1 / 12
+    while (last - first) / step > MAX_TIME_KNOTS:
+        step *= 2
+    inner = np.arange(first // step + 1, last / step) * step - last
+    knots = np.array([first - last - 1e-3, *inner, 1e-3])
+    centre = float(matrix[:, YEAR].mean())
+    return Spline(
+        YEAR,
+        FREE,
+        None,
+        centre,
+        1,
+        knots - centre,
+        False,
+        kinds,
+        slope=MARKET_SLOPE,
+        bend=MARKET_BEND,
+    )

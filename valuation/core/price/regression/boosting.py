@@ -23,9 +23,16 @@ class Trees:
 
     @classmethod
     def fit(
-        cls, columns: np.ndarray, response: np.ndarray, rounds: int, **settings: Any
+        cls,
+        columns: np.ndarray,
+        response: np.ndarray,
+        rounds: int,
+        weights: np.ndarray | None = None,
+        **settings: Any,
     ) -> "Trees":
-        data = lightgbm.Dataset(columns, response, params=_FIXED | {"feature_pre_filter": False})
+        data = lightgbm.Dataset(
+            columns, response, weight=weights, params=_FIXED | {"feature_pre_filter": False}
+        )
         booster = lightgbm.train(_FIXED | settings, data, rounds, keep_training_booster=True)
         return cls(booster.model_to_string())
 

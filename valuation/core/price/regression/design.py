@@ -1,6 +1,6 @@
-"""The terms of a regression on parcels: curves, categories, location and wear."""
+"""Plain terms for a regression on parcels, as the baselines and the picture stage use them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -22,7 +22,6 @@ MAX_CLASSES_WITH_SLOPES, MAX_OWN_SLOPES = 8, 12
 KNOT_SCALE, CLASS_SCALE = 0.6, 0.7
 # A class's own level is hardly held back at all, however few its sales.
 CLASS_LEVEL_SCALE = 10
-WEAR_QUANTILES = (0, 0.002, 0.02, 0.1, 0.3, 0.5, 0.7, 0.9, 0.98, 0.998, 1)
 
 
 @dataclass
@@ -87,9 +86,10 @@ class Design:
     bump_widths: np.ndarray
     class_column: int | None
     own_slope_classes: list[int]
-    wear_steps: list[float]
-    usual_wear: float
-    built: Curve | None
+    # Only models of release 0.3.0 have terms for wear.
+    wear_steps: list[float] = field(default_factory=list)
+    usual_wear: float = 0
+    built: Curve | None = None
 
     @classmethod
     def fit(cls, schema: Schema, matrix: np.ndarray) -> "Design":
@@ -109,19 +109,12 @@ class Design:
                     :MAX_CLASSES_WITH_SLOPES
                 ]
             ]
-        wear = matrix[~np.isnan(matrix[:, WEAR]), WEAR]
-        steps = (
-            np.unique(np.quantile(wear, WEAR_QUANTILES, method="nearest")) if len(wear) else wear
-        )
         return cls(
             curves,
             {schema.columns[name]: len(levels) for name, levels in schema.categories.items()},
             *rbf_centres(matrix[:, PLACE], SALES_PER_CENTRE, MAX_CENTRES),
             class_column,
             classes if len(classes) > 1 else [],
-            [float(step) for step in steps],
-            float(np.median(wear)) if len(wear) else 0,
-            next((c for c in curves if c.column == schema.columns.get("year_built")), None),
         )
 
     def blocks(self, matrix: np.ndarray) -> list[np.ndarray | csr_array]:

@@ -1,6 +1,6 @@
-"""One learner for each fold and one for everything, so that no parcel is valued by its own sale."""
+"""The learner that values parcels and, while it is being tested, one more for each fold."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,9 +10,11 @@ from parcelsight.errors import InputError
 from parcelsight.model_file import dump_model, load_model
 from parcelsight.parallel import side_by_side, slices
 from parcelsight.progress import track
+from valuation.core.price.inputs.examples import Examples
 from valuation.core.price.inputs.schema import WEAR
 from valuation.core.price.learners import LEARNERS
-from valuation.core.price.learners.base import Examples, Learner
+from valuation.core.price.learners.base import Learner
+from valuation.core.price.release_0_3.blend import Blend as EarlierBlend
 from valuation.core.price.stages.regressivity import RegressivityCorrection
 
 BATCH = 4_000
@@ -25,6 +27,8 @@ class Ensemble:
     # The last is fitted on all sales, and is the only one if there are no folds.
     stored: list[bytes]
     equity: RegressivityCorrection | None = None
+    # Files without this field are of release 0.3.0, whose default learner was another.
+    has_directions: bool = False
 
     @classmethod
     def fit(
@@ -41,10 +45,17 @@ class Ensemble:
         return cls(
             method,
             list(track(side_by_side(fit_without, numbers), f"Training {method}", len(numbers))),
+            has_directions=True,
         )
+
+    def without_folds(self) -> "Ensemble":
+        return replace(self, stored=self.stored[UNSEEN:])
 
     def predict(self, matrix: np.ndarray, folds: np.ndarray | int = UNSEEN) -> np.ndarray:
         """Log prices, each from the learner that `folds` names."""
+        return self.correct(self.uncorrected(matrix, folds), matrix, folds)
+
+    def uncorrected(self, matrix: np.ndarray, folds: np.ndarray | int = UNSEEN) -> np.ndarray:
         folds = np.broadcast_to(folds, len(matrix))
         batches = [
             (self._learner(fold), rows[batch])
@@ -56,11 +67,22 @@ class Ensemble:
         predictions = side_by_side(lambda batch: _predict(batch[0], matrix[batch[1]]), batches)
         for (_, rows), values in zip(batches, predictions, strict=True):
             result[rows] = values
-        return self.equity.correct(result, folds) if self.equity else result
+        return result
+
+    def correct(
+        self, estimates: np.ndarray, matrix: np.ndarray, folds: np.ndarray | int = UNSEEN
+    ) -> np.ndarray:
+        return self.equity.correct(estimates, matrix, folds) if self.equity else estimates
+
+    def wear_effects(self, matrix: np.ndarray) -> np.ndarray | None:
+        """Before the correction for regressivity, and only if wear is a term of its own."""
+        return self._learner(UNSEEN).wear_effects(matrix)
 
     def _learner(self, fold: int) -> Learner:
         if fold not in self._loaded:
-            self._loaded[fold] = load_model(self.stored[fold], find_learner(self.method))
+            is_earlier = self.method == "default" and not self.has_directions
+            kind = EarlierBlend if is_earlier else find_learner(self.method)
+            self._loaded[fold] = load_model(self.stored[fold], kind)
         return self._loaded[fold]
 
     @cached_property

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from valuation.core.price.inputs.schema import YEAR, Schema, category_keys, decimal_years
+from valuation.core.price.inputs.examples import Examples
+from valuation.core.price.inputs.schema import YEAR, category_keys, decimal_years
 from valuation.core.price.stages.ensemble import Ensemble
 
 BASKET = 40
@@ -23,12 +24,13 @@ class PriceIndex:
     levels: dict[str, np.ndarray]
 
     @classmethod
-    def fit(cls, schema: Schema, ensemble: Ensemble, matrix: np.ndarray, seed: int) -> "PriceIndex":
+    def fit(cls, examples: Examples, ensemble: Ensemble) -> "PriceIndex":
+        schema, matrix = examples.schema, examples.matrix
         if schema.years is None:
             return cls(np.zeros(1), {ALL: np.ones(1)})
         first, last = schema.years
         years = np.linspace(first, last, min(int(12 * (last - first)) + 2, MAX_POINTS))
-        order = np.random.default_rng(seed).permutation(len(matrix))
+        order = np.argsort(examples.draws, kind="stable")
         baskets = {ALL: order}
         for level, name in enumerate(schema.categories.get("property_class", [])[:MAX_CLASSES]):
             own = order[matrix[order, schema.columns["property_class"]] == level]

@@ -1,11 +1,14 @@
 """A 90% interval for each price, as wide as the held-out errors of parcels like it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
+from scipy.special import stdtrit
 
-from valuation.core.price.inputs.schema import YEAR, Schema
+from valuation.core.price.inputs.schema import NO_BUILDING, YEAR, Schema
 from valuation.core.price.regression.boosting import Trees
+from valuation.core.price.regression.kinds import Kinds
 
 COVERAGE = 0.9
 # The share of prices left below the interval, from the lowest estimates to the highest. Equal
@@ -16,13 +19,21 @@ MAX_TIERS = 7
 # Fewer sales than this cannot tell which parcels are harder to value than others.
 ENOUGH_TO_VARY = 400
 MAX_SALES = 100_000
-_TREES = {
+MAX_KINDS = 200
+# A group's own share of misses counts for half at this many sales. With fewer, its errors are
+# taken to be normal, and as if one more sale had missed by this many times the usual.
+SALES_FOR_HALF_WEIGHT, UNKNOWN_SCATTER = 30, 1.5
+# Half the width of a 90% interval, in standard deviations.
+Z90 = 1.645
+_TREES: dict[str, Any] = {
     "objective": "gamma",
     "learning_rate": 0.04,
     "num_leaves": 6,
     "min_data_in_leaf": 40,
     "feature_fraction": 0.6,
 }
+# The group of each parcel, and the number of groups.
+Grouping = tuple[np.ndarray, int]
 
 
 @dataclass
@@ -33,14 +44,14 @@ class Side:
     usual: float
 
     @classmethod
-    def fit(cls, columns: np.ndarray, overshoots: np.ndarray, seed: int) -> "Side":
+    def fit(cls, columns: np.ndarray, overshoots: np.ndarray, varies: bool) -> "Side":
         beyond = np.flatnonzero(overshoots > 0)[:MAX_SALES]
         usual = float(overshoots[beyond].mean()) if len(beyond) else 1e-4
-        if len(overshoots) < ENOUGH_TO_VARY or len(beyond) < ENOUGH_TO_VARY / 4:
+        if not varies:
             return cls(None, usual)
         rounds = int(np.clip(np.sqrt(len(beyond)) * 1.5, 20, 150))
         response = overshoots[beyond] + usual / 10
-        return cls(Trees.fit(columns[beyond], response, rounds, seed=seed, **_TREES), usual)
+        return cls(Trees.fit(columns[beyond], response, rounds, **_TREES), usual)
 
     def reach(self, columns: np.ndarray) -> np.ndarray:
         return self.trees.predict(columns) if self.trees else np.full(len(columns), self.usual)
@@ -78,6 +89,9 @@ class Stretch:
 class Intervals:
     # Below the estimate, then above it.
     sides: list[tuple[Side, Stretch]]
+    kinds: Kinds | None = None
+    # For each way of grouping parcels, what each group's reach is multiplied by.
+    widenings: list[np.ndarray] = field(default_factory=list)
 
     @classmethod
     def fit(
@@ -87,29 +101,73 @@ class Intervals:
         estimates: np.ndarray,
         errors: np.ndarray,
         folds: np.ndarray,
-        seed: int,
     ) -> tuple["Intervals", np.ndarray]:
         """The intervals, and whether each sale lies in one that was made without its fold."""
         columns = _columns(schema, matrix, estimates)
-        sides, covered = [], np.ones(len(errors), bool)
         held_out, below = [folds == fold for fold in np.unique(folds)], np.array(TAILS_BELOW)
+        # Each error as a share of the reach on its side.
+        sides, shares = [], np.zeros(len(errors))
         for overshoots, tails in ((-errors, below), (errors, 1 - COVERAGE - below)):
+            # Decided once, as the folds must test the same kind of interval that is used.
+            varies = min(len(errors), 4 * (overshoots > 0).sum()) >= ENOUGH_TO_VARY
             scores = np.empty(len(errors))
             for held in held_out:
-                side = Side.fit(columns[~held], overshoots[~held], seed)
+                side = Side.fit(columns[~held], overshoots[~held], varies)
                 scores[held] = overshoots[held] / side.reach(columns[held])
             for held in held_out:
                 stretch = Stretch.fit(scores[~held], estimates[~held], tails)
-                covered[held] &= scores[held] <= stretch.at(estimates[held])
-            side = Side.fit(columns, overshoots, seed)
-            sides.append((side, Stretch.fit(scores, estimates, tails)))
-        return cls(sides), covered
+                shares[held] = np.maximum(shares[held], scores[held] / stretch.at(estimates[held]))
+            sides.append(
+                (Side.fit(columns, overshoots, varies), Stretch.fit(scores, estimates, tails))
+            )
+        intervals = cls(sides, Kinds.fit(schema, matrix, MAX_KINDS))
+        groupings, covered = intervals._groupings(schema, matrix), np.ones(len(errors), bool)
+        for held in held_out:
+            widenings = _widenings(shares[~held], [(g[~held], count) for g, count in groupings])
+            covered[held] = shares[held] <= _widening(widenings, groupings)[held]
+        intervals.widenings = _widenings(shares, groupings)
+        return intervals, covered
 
     def reaches(
         self, schema: Schema, matrix: np.ndarray, estimates: np.ndarray
     ) -> list[np.ndarray]:
         columns = _columns(schema, matrix, estimates)
-        return [side.reach(columns) * stretch.at(estimates) for side, stretch in self.sides]
+        wider = _widening(self.widenings, self._groupings(schema, matrix)) if self.kinds else 1
+        return [side.reach(columns) * stretch.at(estimates) * wider for side, stretch in self.sides]
+
+    def _groupings(self, schema: Schema, matrix: np.ndarray) -> list[Grouping]:
+        """By kind, and by whether a building's area is unknown."""
+        area, bare = (schema.columns.get(name) for name in ("living_area", NO_BUILDING))
+        groupings = [(self.kinds.of(matrix), self.kinds.count)] if self.kinds else []
+        if area is not None:
+            is_built = True if bare is None else matrix[:, bare] == 0
+            groupings.append(((np.isnan(matrix[:, area]) & is_built).astype(int), 2))
+        return groupings
+
+
+def _widenings(shares: np.ndarray, groupings: list[Grouping]) -> list[np.ndarray]:
+    widenings = []
+    for groups, count in groupings:
+        widenings.append(np.array([_bound(shares[groups == group]) for group in range(count)]))
+        shares = shares / widenings[-1][groups]
+    return widenings
+
+
+def _widening(widenings: list[np.ndarray], groupings: list[Grouping]) -> np.ndarray:
+    pairs = zip(widenings, groupings, strict=True)
+    return np.prod([factors[groups] for factors, (groups, _) in pairs], axis=0)
+
+
+def _bound(shares: np.ndarray) -> float:
+    """What a group's next error will stay under nine times in ten, however few it has had."""
+    count = len(shares)
+    if not count:
+        return 1
+    spread = np.sqrt((shares @ shares + (UNKNOWN_SCATTER / Z90) ** 2) / (count + 1))
+    by_students_t = spread * stdtrit(count + 1, (1 + COVERAGE) / 2)
+    conformal = np.quantile(shares, min(COVERAGE * (1 + 1 / count), 1))
+    weight = count**2 / (count**2 + SALES_FOR_HALF_WEIGHT**2)
+    return max(float(weight * conformal + (1 - weight) * by_students_t), 0.1)
 
 
 def _columns(schema: Schema, matrix: np.ndarray, estimates: np.ndarray) -> np.ndarray:

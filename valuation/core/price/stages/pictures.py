@@ -1,14 +1,15 @@
 """What pictures add to a price, learned from the errors that the other evidence leaves."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
 from parcels.core.folds import FOLD_COUNT, UNSEEN
 from parcelsight.parallel import side_by_side, slices
 from parcelsight.summary import Summary
+from valuation.core.price.inputs.examples import Examples
 from valuation.core.price.inputs.schema import WEAR, Schema
-from valuation.core.price.learners.base import Examples
 from valuation.core.price.regression.additive import Additive
 from valuation.core.price.regression.design import Design
 from valuation.core.price.regression.ridge import best_penalty
@@ -20,6 +21,17 @@ PENALTIES = np.geomspace(0.1, 1000, 9)
 MAX_LANDMARKS = 700
 RESAMPLES = 400
 BATCH = 4_000
+# Each of the two kinds of picture may take away at most this share of what an input adds.
+MAX_FLATTENING = 0.45
+
+
+class PicturedSales(NamedTuple):
+    matrix: np.ndarray
+    vectors: np.ndarray
+    # Held-out log estimates without the effect of wear, and what the whole estimates missed.
+    estimates: np.ndarray
+    errors: np.ndarray
+    folds: np.ndarray
 
 
 @dataclass
@@ -49,25 +61,26 @@ class NystromFeatures:
 
 @dataclass
 class PictureEffect:
-    """Ridge regression on what a vector shows beyond the parcel's attributes and location."""
+    """Ridge regression on what a vector shows beyond the parcel's estimate and attributes.
+
+    Inputs with a direction reach it only through the estimate, whose weight is bounded.
+    """
 
     design: Design
     landmarks: NystromFeatures
     # A row for each fold, then one from all sales.
     vector_weights: np.ndarray
     term_weights: np.ndarray
+    estimate_weights: np.ndarray | None = None
+    hidden_columns: list[int] = field(default_factory=lambda: [WEAR])
 
     @classmethod
-    def fit(
-        cls,
-        schema: Schema,
-        matrix: np.ndarray,
-        vectors: np.ndarray,
-        errors: np.ndarray,
-        folds: np.ndarray,
-    ) -> "PictureEffect":
-        design = Design.fit(schema, _unworn(matrix))
-        terms, landmarks = design.terms(_unworn(matrix)), NystromFeatures.fit(vectors)
+    def fit(cls, schema: Schema, sales: PicturedSales) -> "PictureEffect":
+        matrix, vectors, estimates, errors, folds = sales
+        hidden = [WEAR, *(schema.columns[name] for name in schema.directions)]
+        design, middle = Design.fit(schema, _blanked(matrix, hidden)), estimates.mean()
+        terms = np.column_stack([design.terms(_blanked(matrix, hidden)), estimates - middle])
+        terms, landmarks = terms.astype("float32"), NystromFeatures.fit(vectors)
         surprise = np.vstack(
             [landmarks.extend(vectors[rows]) for rows in slices(len(terms), BATCH)]
         )
@@ -96,23 +109,33 @@ class PictureEffect:
             )
             weights.append(np.linalg.solve(gram + penalty * np.eye(len(moments)), moments))
         vector_weights, term_weights = np.array(weights) / spreads, -np.array(weights) @ expected.T
-        term_weights[:, 0] -= vector_weights @ means
+        estimate_weights = term_weights[:, -1].clip(-MAX_FLATTENING)
+        term_weights[:, 0] -= vector_weights @ means + estimate_weights * middle
         return cls(
-            design, landmarks, vector_weights.astype("float32"), term_weights.astype("float32")
+            design, landmarks, vector_weights, term_weights[:, :-1], estimate_weights, hidden
         )
 
     def stretch(self, slopes: np.ndarray) -> None:
         """Scales the effect as the regressivity correction scales the rest of the estimate."""
         self.vector_weights *= slopes[:, None]
         self.term_weights *= slopes[:, None]
+        if self.estimate_weights is not None:
+            self.estimate_weights *= slopes
 
-    def log_effects(self, matrix: np.ndarray, vectors: np.ndarray, folds: np.ndarray) -> np.ndarray:
-        """Zero for a parcel that has no picture."""
+    def log_effects(
+        self, matrix: np.ndarray, vectors: np.ndarray, estimates: np.ndarray, folds: np.ndarray
+    ) -> np.ndarray:
+        """Zero for a parcel that has no picture. `estimates` are without the effect of wear."""
         effects, pictured = np.zeros(len(matrix)), np.flatnonzero(~np.isnan(vectors[:, 0]))
 
         def work_out(rows: np.ndarray) -> np.ndarray:
-            by_fold = self.landmarks.extend(vectors[rows]) @ self.vector_weights.T
-            by_fold += sum(self.design.weighted(_unworn(matrix[rows]), self.term_weights.T[1:]))
+            # In the weights' precision: single would round differently from row to row.
+            own = vectors[rows].astype(self.vector_weights.dtype)
+            by_fold = self.landmarks.extend(own) @ self.vector_weights.T
+            shown = _blanked(matrix[rows], self.hidden_columns)
+            by_fold += sum(self.design.weighted(shown, self.term_weights.T[1:]))
+            if self.estimate_weights is not None:
+                by_fold += estimates[rows, None] * self.estimate_weights
             return (by_fold + self.term_weights[:, 0])[np.arange(len(rows)), folds[rows]]
 
         batches = [pictured[rows] for rows in slices(len(pictured), BATCH)]
@@ -121,28 +144,17 @@ class PictureEffect:
         return effects
 
 
-def try_pictures(
-    schema: Schema,
-    matrix: np.ndarray,
-    vectors: np.ndarray,
-    errors: np.ndarray,
-    folds: np.ndarray,
-    seed: int,
-) -> tuple[PictureEffect | None, Summary]:
+def try_pictures(examples: Examples, sales: PicturedSales) -> tuple[PictureEffect | None, Summary]:
     """The effect, only if it clearly improves held-out sales, and the evidence either way."""
-    rng = np.random.default_rng(seed)
-    pictured = rng.permutation(np.flatnonzero(~np.isnan(vectors[:, 0])))[:MAX_PICTURED]
+    order = np.argsort(examples.draws, kind="stable")
+    pictured = order[~np.isnan(sales.vectors[order, 0])][:MAX_PICTURED]
     if len(pictured) < MIN_PICTURED:
         verdict = f"Not used: {len(pictured)} sales have one, and {MIN_PICTURED} are needed."
         return None, {"used": False, "verdict": verdict, "sales": len(pictured)}
-    matrix, vectors, errors, folds = (
-        matrix[pictured],
-        vectors[pictured],
-        errors[pictured],
-        folds[pictured],
-    )
-    effect = PictureEffect.fit(schema, matrix, vectors, errors, folds)
-    evidence = _compare(errors, errors - effect.log_effects(matrix, vectors, folds), rng)
+    sales = PicturedSales(*(array[pictured] for array in sales))
+    effect = PictureEffect.fit(examples.schema, sales)
+    added = effect.log_effects(sales.matrix, sales.vectors, sales.estimates, sales.folds)
+    evidence = _compare(sales.errors, sales.errors - added)
     used = evidence["gain_percent_interval"][0] > 0
     verdict = (
         "They improve the price." if used else "Not used: they add nothing clear to the price."
@@ -150,26 +162,20 @@ def try_pictures(
     return effect if used else None, {"used": used, "verdict": verdict, **evidence}
 
 
-def try_predicted_condition(with_it: Examples, without: Examples, seed: int) -> Summary:
+def try_predicted_condition(with_it: Examples, without: Examples) -> Summary:
     """Whether grades read from photos price better than the given grades alone.
 
     The additive model decides, as it gives errors on unseen sales without folds.
     """
-    errors = (
-        Additive.fit(each.schema, each.matrix, each.log_prices, seed)[1]
-        for each in (without, with_it)
-    )
-    evidence = _compare(next(errors), next(errors), np.random.default_rng(seed))
+    evidence = _compare(Additive.fit(without)[1], Additive.fit(with_it)[1])
     used = evidence["gain_percent"] > 0
     verdict = "It improves the price." if used else "Not used: it adds nothing to the price."
     return {"used": used, "verdict": verdict, **evidence}
 
 
-def _compare(
-    errors_without: np.ndarray, errors_with: np.ndarray, rng: np.random.Generator
-) -> Summary:
+def _compare(errors_without: np.ndarray, errors_with: np.ndarray) -> Summary:
     without, with_them = np.exp(-errors_without), np.exp(-errors_with)
-    count = min(len(without), MAX_PICTURED)
+    count, rng = min(len(without), MAX_PICTURED), np.random.default_rng(0)
 
     def gain(rows: np.ndarray | slice) -> float:
         return 100 * (1 - cod(with_them[rows]) / max(cod(without[rows]), 1e-9))
@@ -191,8 +197,7 @@ def _standard_scale(vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     )
 
 
-def _unworn(matrix: np.ndarray) -> np.ndarray:
-    """A grade must not reach the price through this model, where its direction is not fixed."""
+def _blanked(matrix: np.ndarray, columns: list[int]) -> np.ndarray:
     blanked = matrix.copy()
-    blanked[:, WEAR] = np.nan
+    blanked[:, columns] = np.nan
     return blanked

@@ -1,7 +1,7 @@
 """Keeps cheap homes from being overvalued and dear ones from being undervalued.
 
-Any model pulls its estimates toward the middle. Stretching them about that middle undoes some
-of it, at a small cost in accuracy.
+Any model pulls its estimates toward the middle. Stretching them about the middle of their kind
+undoes some of it, at a small cost in accuracy.
 """
 
 from dataclasses import dataclass
@@ -9,9 +9,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from parcels.core.folds import FOLD_COUNT, UNSEEN
+from valuation.core.price.inputs.examples import Examples
+from valuation.core.price.regression.kinds import Kinds
 from valuation.core.ratio_study.statistics import statistics
 
-STRETCHES = np.arange(0, 0.1001, 0.005)
+STRETCHES = np.arange(0, 0.1001, 0.01)
 # A PRB of 0.04, or a VEI of 10, weighs as much as a COD that is 1% higher. A few wild
 # ratios can drag the PRB down, and the VEI then keeps the stretch from overshooting.
 TOLERATED = {"prb": 0.04, "vei": 10}
@@ -25,17 +27,30 @@ class RegressivityCorrection:
 
     slopes: np.ndarray
     offsets: np.ndarray
+    # With the median log estimate of each, so that lots are not lowered for being cheap.
+    kinds: Kinds | None = None
+    middles: np.ndarray | None = None
 
     @classmethod
     def fit(
-        cls, estimates: np.ndarray, log_prices: np.ndarray, folds: np.ndarray
+        cls, examples: Examples, estimates: np.ndarray, folds: np.ndarray
     ) -> "RegressivityCorrection":
-        thinned = np.arange(len(folds)) % (len(folds) // MAX_SALES + 1) == 0
-        others = [thinned & (folds != fold) for fold in [*range(FOLD_COUNT), UNSEEN]]
-        return cls(*np.transpose([_line(estimates[rows], log_prices[rows]) for rows in others]))
+        kinds = Kinds.fit(examples.schema, examples.matrix)
+        middles, sample = kinds.medians(examples.matrix, estimates), examples.sample(MAX_SALES)
+        own = middles[kinds.of(examples.matrix)]
+        lines = [
+            _line(estimates[rows] - own[rows], examples.log_prices[rows] - own[rows])
+            for fold in [*range(FOLD_COUNT), UNSEEN]
+            for rows in [sample[folds[sample] != fold]]
+        ]
+        slopes, offsets = np.transpose(lines)
+        return cls(slopes, offsets, kinds, middles)
 
-    def correct(self, estimates: np.ndarray, folds: np.ndarray) -> np.ndarray:
-        return self.slopes[folds] * estimates + self.offsets[folds]
+    def correct(
+        self, estimates: np.ndarray, matrix: np.ndarray, folds: np.ndarray | int
+    ) -> np.ndarray:
+        own = self.middles[self.kinds.of(matrix)] if self.kinds and self.middles is not None else 0
+        return own + self.slopes[folds] * (estimates - own) + self.offsets[folds]
 
 
 def _line(estimates: np.ndarray, log_prices: np.ndarray) -> tuple[float, float]:
@@ -48,5 +63,8 @@ def _line(estimates: np.ndarray, log_prices: np.ndarray) -> tuple[float, float]:
         unfairness = np.nansum([(figures[name] / size) ** 2 for name, size in TOLERATED.items()])
         return figures["cod"] * (1 + unfairness / 100)
 
-    slope = min(1 + STRETCHES, key=cost)
+    # The low point of a parabola through the costs, which moves less than the lowest of them.
+    parabola = np.polynomial.Polynomial.fit(STRETCHES, [cost(1 + each) for each in STRETCHES], 2)
+    stretches, costs = parabola.linspace(1000)
+    slope = 1 + stretches[costs.argmin()]
     return slope, float(np.median(log_prices - slope * estimates))

@@ -72,9 +72,7 @@ def _estimates(
     if learner.is_stacked:
         trained = train_price_model(training_set.where(training), method, seed).model
         _, inputs = trained.value(training_set.sales, training_set.vectors)
-        return np.exp(
-            trained.ensemble.predict(inputs.matrix, inputs.folds) + inputs.picture_effects
-        )
+        return np.exp(trained.ensemble.predict(inputs.matrix) + inputs.picture_effects)
     examples = to_examples(training_set.where(training), learner.takes_vectors)
     ensemble = Ensemble.fit(method, examples, None, seed)
     return np.exp(

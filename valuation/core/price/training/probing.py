@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from valuation.core.price.inputs.examples import Examples
 from valuation.core.price.inputs.schema import WEAR, YEAR, Schema
 from valuation.core.price.model import Blanks
 from valuation.core.price.stages.applicability import MIN_ALIKE
@@ -22,6 +23,17 @@ def typical_parcel(
     location = schema.groups().get("location", [])
     candidates[:, location] = sample[:, location]
     return candidates[np.argsort(ensemble.predict(candidates), kind="stable")[len(candidates) // 2]]
+
+
+def typical_by_class(examples: Examples, ensemble: Ensemble, most: int) -> dict[int, np.ndarray]:
+    """The typical parcel of each class that is valued, from `most` of its places."""
+    schema, typical = examples.schema, {}
+    for level, _ in enumerate(schema.categories.get("property_class", [])):
+        own = examples.where(examples.matrix[:, schema.columns["property_class"]] == level)
+        if len(own.matrix) >= MIN_ALIKE:
+            sample = own.matrix[own.sample(most)]
+            typical[level] = typical_parcel(schema, ensemble, own.matrix, sample)
+    return typical
 
 
 def driver_sizes(

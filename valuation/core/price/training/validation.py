@@ -1,5 +1,7 @@
 """Harder tests than folds by parcel: on later sales, by area, and in another jurisdiction."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 from scipy.cluster.vq import vq
@@ -88,12 +90,8 @@ def validate_elsewhere(
         built = given.where(~given.sales["unbuilt"])
         blanks = built.sales.filter(local).iloc[:0].reindex(built.sales.index)
         sales = built.sales.assign(**dict(blanks) | unplaced)
-        return TrainingSet(
-            sales,
-            {kind: built.vectors[kind] for kind in kinds},
-            training_set.encoders,
-            training_set.left_out,
-        )
+        vectors = {kind: built.vectors[kind] for kind in kinds}
+        return replace(training_set, sales=sales, vectors=vectors)
 
     model = train_price_model(portable(training_set), method, seed).model
     return score_model(model, portable(other)) | {"pictures_in_common": ", ".join(kinds) or "none"}
