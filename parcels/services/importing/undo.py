@@ -4,6 +4,7 @@ from collections import Counter
 from datetime import datetime
 
 from django.apps import apps
+from django.db import connection
 from django.db.models import Exists, Model, OuterRef, QuerySet
 from django.utils import timezone
 
@@ -131,6 +132,8 @@ def _take_back(latest: Import, actor: Actor) -> Summary:
         removed[Sale] = history.delete_rows(jurisdiction.sales.filter(~listed))
         removed[Parcel] = remove_parcels(parcels, latest.created)
     history.delete_rows(latest.former_rows.all())
+    # While the planner still knows the tables as large, and so checks keys by their indexes.
+    connection.check_constraints()
     refresh_statistics(*models)
     return {
         "removed": {
