@@ -43,6 +43,8 @@ def import_page(request: HttpRequest, jurisdiction: Jurisdiction, number: int) -
 def shown_summary(slug: str, summary: Summary, labels: Mapping[str, str]) -> dict[str, Any]:
     """What `import_summary.html` needs. `labels` name the page's fields for options."""
     parts = {name: summary[name] for name in (*_PARTS, *summary) if name in summary}
+    if changes := parts.get("changes"):
+        parts["changes"] = dict(sorted(changes.items(), key=lambda n: ("after" in n[0], n[0])))
     rest = {name: value for name, value in parts.items() if name not in _SHOWN_APART}
     return {
         "counts": {name: summary[name] for name in COUNTS if name in summary},

@@ -110,6 +110,16 @@ def test_a_moved_parcel_is_cut_again_and_a_name_gives_the_date(street, tmp_path,
     assert str(Tile.objects.get(parcel__account="p0", is_replaced=False).taken) == "2021-08-15"
 
 
+def test_chips_cut_in_batches_are_undone_as_one_import(street, tmp_path, monkeypatch):
+    monkeypatch.setattr("imagery.services.chips.CHIPS_PER_COMMIT", 2)
+    run("fetch_tiles", write_sheet(tmp_path / "a.tif"))
+    before = list(Tile.objects.order_by("pk").values())
+    run("fetch_tiles", write_sheet(tmp_path / "a.tif", bands=textured(seed=1)), "--again")
+    assert Tile.objects.filter(is_replaced=True).count() == 6
+    assert run("undo_import")["removed"] == {"tiles": 6}
+    assert list(Tile.objects.order_by("pk").values()) == before
+
+
 def test_a_sheet_added_elsewhere_has_no_chip_cut_again(street, tmp_path):
     (folder := tmp_path / "ortho").mkdir()
     write_sheet(folder / "town.tif")

@@ -118,6 +118,14 @@ def test_imports_are_listed_and_undone_once_each_in_turn(write):
         run("undo_import", "--jurisdiction=elm")
 
 
+def test_an_import_without_history_is_listed_and_not_undone(write):
+    run("import_data", write("id,rooms\n1,4\n"))
+    Import.objects.update(added_keys=None)
+    assert run("list_imports")["imports"][0]["status"] == "not undoable"
+    with pytest.raises(InputError, match="kept no history"):
+        run("undo_import")
+
+
 def test_what_people_decided_since_is_kept(write, tmp_path):
     roll = town_roll().assign(Condition=["1", "2", "3"] * 20)
     run("import_data", write(roll))
