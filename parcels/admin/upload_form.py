@@ -24,6 +24,9 @@ _ROLE_LABELS = {
     "price": "Sale price",
     "date": "Sale date",
     "valid": "Sale validity",
+    "parcel_count": "Parcels in the sale",
+    "sale_mark": "Mark against a sale",
+    "share": "Share of a building",
 }
 _FROM_FILE = [("", "As the file shows")]
 
@@ -32,8 +35,8 @@ class UploadForm(forms.Form):
     jurisdiction = forms.SlugField(max_length=50, help_text="Its slug, such as king-county.")
     file = forms.FileField(
         required=False,
-        help_text="CSV, Excel, Parquet, GeoJSON, GeoPackage or DBF. Zip a shapefile or a "
-        "geodatabase.",
+        help_text="CSV, Excel, Parquet, GeoJSON, GeoPackage or DBF. Zip a shapefile, a "
+        "geodatabase or several tables.",
     )
     # Names the file that an earlier preview has kept, so that it need not be sent again.
     kept = forms.CharField(required=False, widget=forms.HiddenInput)

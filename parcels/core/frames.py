@@ -21,7 +21,8 @@ ListingFrame = Annotated[
     pd.DataFrame,
     (
         *("sale_id", "parcel", "price", "date", "unread_date", "deed", "withdrawn"),
-        *("office_code", "office_valid", "longitude", "latitude", *FACTS),
+        *("office_code", "office_valid", "parcel_count", "vacant_at_sale"),
+        *("account", "address", "longitude", "latitude", *FACTS),
     ),
 ]
 # The typed rows of a file, by row number, with a column for each role that the file has.

@@ -77,7 +77,7 @@ def are_whole_degrees(x: pd.Series, y: pd.Series) -> bool:
     """A whole degree is some 100 km, so such coordinates place no parcel."""
     given = pd.concat([x, y], axis="columns")[(x * y).abs() > 0]
     is_whole = (given % 1 == 0) & (given.abs() <= 180)
-    return len(given) >= MIN_POINTS_TO_TELL and bool(is_whole.all().any())
+    return len(given) >= MIN_POINTS_TO_TELL and bool(is_whole.all(axis=None))
 
 
 def place(shapes: pd.Series, crs: str | None, remarks: Remarks) -> pd.DataFrame:

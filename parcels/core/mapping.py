@@ -31,6 +31,10 @@ class Mapping:
     units: dict[str, list[str | None]] = field(default_factory=dict, compare=False)
     # False in the mappings of release 0.3.0, which knew columns by their names alone.
     by_evidence: bool = field(default=False, compare=False)
+    # For roles that no column plays, the likeliest one.
+    suggested: dict[str, str] = field(default_factory=dict, compare=False)
+    # Those of the other tables that one import took from a zip, a folder or a workbook.
+    others: list["Mapping"] = field(default_factory=list, compare=False)
 
 
 def parse_column_options(options: Iterable[str]) -> Columns:

@@ -38,6 +38,8 @@ LARGEST_AMOUNT = 1e13
 _MONEY = ("price", "replacement_cost", "land_value", "building_value", "total_value")
 _LEAST_USUAL = dict.fromkeys(_MONEY, MIN_AMOUNT) | {"living_area": 15, "year_built": 3}
 KEY_SEPARATOR = "\x1f"
+# No building loses a tenth of its worth in its first two years.
+NEW_YEARS, MAX_UNFINISHED_PERCENT = 2, 90
 _PERCENTAGES = ("percent_good", "percent_complete")
 # Where release 0.3.0 missed one of these, it read the file wrongly.
 _VITAL_ROLES = {"x", "y", "geometry", "living_area", "price", "date", "valid", "lot_unit"}
@@ -54,8 +56,6 @@ class Records:
     mapping: Mapping
     remarks: Remarks
     personal_columns: list[str]
-    # For roles that no column plays, the likeliest one.
-    suggestions: dict[str, str]
 
 
 def read_records(
@@ -68,9 +68,8 @@ def read_records(
     decimal = find_decimal_mark(table, stated.decimal, alike.decimal)
     closed = _closed_roles(table, alike)
     found = recognise_columns(table, known, stated.columns, [*private, *estimates], decimal, closed)
-    mapping = replace(
-        stated, columns=found.columns, header=list(table.cells), units={}, by_evidence=not closed
-    )
+    mapping = replace(stated, columns=found.columns, header=list(table.cells), units={})
+    mapping.by_evidence, mapping.suggested = not closed, found.suggestions
     reader = _Reader(table, mapping, remembered, alike, decimal)
     # Without an id or a place, a row is known by all its cells, its counter among them.
     is_identified = any(found.columns.get(role) for role in ("id", "address", "x", "geometry"))
@@ -86,7 +85,28 @@ def read_records(
     }
     rows = pd.DataFrame(reader.identity() | reader.facts() | attributes, index=table.cells.index)
     rows = rows.join(reader.location())
-    return Records(rows, sales, mapping, reader.remarks, personal, found.suggestions)
+    has_own = any(each.columns.get("percent_complete") for each in (mapping, *remembered))
+    if mapping.by_evidence and not has_own and {"percent_good", "year_built"} <= {*rows}:
+        _find_unfinished(rows, sales)
+    return Records(rows, sales, mapping, reader.remarks, personal)
+
+
+def map_keys(table: Table, expression: str) -> pd.Series:
+    """By row, the keys under which to look for its outline, in turn."""
+    first, *others = (loose_key(as_code(key)) for key in evaluate_each(table, expression))
+    for key in others:
+        first = (first + KEY_SEPARATOR + key).fillna(first).fillna(key)
+    return first
+
+
+def _find_unfinished(rows: RowFrame, sales: pd.DataFrame) -> None:
+    """Some systems write how far a new building has come as its percent good."""
+    years = rows.get("roll_year", sales["date"].dt.year)
+    year = years[years <= date.today().year + 1].max()
+    is_new = rows["year_built"] >= (date.today().year if pd.isna(year) else year) - NEW_YEARS
+    is_unfinished = is_new & rows["percent_good"].between(1, MAX_UNFINISHED_PERCENT)
+    rows["percent_complete"] = rows["percent_good"].where(is_unfinished)
+    rows["percent_good"] = rows["percent_good"].mask(is_unfinished)
 
 
 def _closed_roles(table: Table, alike: Mapping) -> set[str]:
@@ -130,8 +150,8 @@ class _Reader:
             for role in ("id", "address", "building", "parent_id")
             if (column := self.column(role)) is not None
         }
-        ids = self.column("id")
-        if self.table.may_lack_zeros and ids is not None and pd.api.types.is_numeric_dtype(ids):
+        ids = self.column("id") if self.table.may_lack_zeros else None
+        if ids is not None and pd.api.types.is_numeric_dtype(ids):
             lengths = found["id"].str.len()
             self.remarks.warn(
                 found["id"][(lengths < lengths.max()) | (lengths.nunique() == 1)],
@@ -148,11 +168,8 @@ class _Reader:
                 # The street says where a parcel is, which the whole address cannot tell a model.
                 found[attribute_name("street")] = as_text(self.table.cells[street])
         for expression in self.mapping.columns.get("map_id", []):
-            first, *others = (loose_key(as_code(k)) for k in evaluate_each(self.table, expression))
-            for key in others:
-                first = (first + KEY_SEPARATOR + key).fillna(first).fillna(key)
-            found["map_keys"] = first
-            self.remarks.reject_overlong(first, "The map id")
+            found["map_keys"] = map_keys(self.table, expression)
+            self.remarks.reject_overlong(found["map_keys"], "The map id")
         if (years := self.column("roll_year")) is not None:
             found["roll_year"] = parse_years(years)
             unread = years[years.notna() & found["roll_year"].isna()]
@@ -254,6 +271,7 @@ class _Reader:
         groups = list(zip_longest(*roles))[: max(len(prices), 1)] or [(None,) * 4]
         latest, *earlier = (self._sale(*group).assign(place=n) for n, group in enumerate(groups))
         sales = pd.concat([self._marked(latest), *earlier])
+        sales = sales.astype({"parcel_count": "Int64", "vacant_at_sale": "boolean"})
         corrects_a_roll = bool(self.alike.columns.get("price")) and not self.alike.lists_sales
         all_priced = len(prices) == 1 and sales["price"].notna().mean() >= 0.98
         self.mapping.lists_sales = bool(all_priced) and not corrects_a_roll
@@ -285,7 +303,7 @@ class _Reader:
         self.remarks.reject_overlong(as_text(deed), "The deed")
         codes = as_text(valid).where(amounts.notna())
         values = self.column("total_value")
-        if not (self.mapping.valid_codes or is_worded(codes) or values is None):
+        if not (self.mapping.valid_codes or values is None or is_worded(codes.dropna())):
             values = parse_numbers(values, self.decimal, MIN_AMOUNT)
             self.mapping.valid_codes = codes_that_follow_values(codes, amounts, values, days) or []
         return pd.DataFrame(

@@ -9,11 +9,20 @@ NUMBER_FACTS = (
     "land_value",
     "building_value",
     "total_value",
+    "percent_complete",
+    "share",
 )
 # Frames call the office's own grade `grade`; `condition` there is always A, B or C.
-TEXT_FACTS = {"neighborhood": "neighborhood", "class": "property_class", "condition": "grade"}
+TEXT_FACTS = {
+    "neighborhood": "neighborhood",
+    "class": "property_class",
+    "condition": "grade",
+    "share_group": "share_group",
+}
 FACTS = (*TEXT_FACTS.values(), *NUMBER_FACTS)
 SALE_ROLES = ("price", "date", "deed", "valid")
+# What a file says of a row's latest sale. Any number of columns may be a `sale_mark`.
+SALE_MARKS = ("parcel_count", "vacant_at_sale", "sale_mark")
 ROLES = (
     "id",
     "map_id",
@@ -29,6 +38,7 @@ ROLES = (
     "depreciation",
     "lot_unit",
     *SALE_ROLES,
+    *SALE_MARKS,
 )
 
 # Keeps an office's other columns apart from the facts, whatever they are called.

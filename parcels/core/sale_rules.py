@@ -22,6 +22,10 @@ MIN_TO_COMPARE = 4
 OUTLIER_FACTOR = 6
 # The price of two parcels, booked on each, is about twice the usual.
 BUNDLE_FACTOR = 1.5
+# A parcel that sold this far from its value is not the one that the roll describes.
+OFF_ROLL_FACTOR = 10
+# Without coordinates, parcels are neighbours if their ids differ only in this many last characters.
+NEIGHBOUR_ID_ENDING = 4
 # A deed number used on more days than this is a filler, such as 9999.
 MAX_DAYS_PER_DEED = 3
 
@@ -38,16 +42,12 @@ REASONS = {
         "likely a multi-parcel sale."
     ),
     "outlier": "The price is far from those of similar parcels and is held for review.",
+    "off_roll": "The price is far from the parcel's value on the roll and is held for review.",
 }
 
 
 def judge_sales(listed: ListingFrame) -> tuple[pd.DataFrame, pd.Series]:
-    """One sale for each deed, keyed by its first listing, and each listing's key.
-
-    `listed` is indexed by listing, with `parcel`, `price`, `date`, `unread_date`, `deed`,
-    `office_code`, `office_valid`, `withdrawn`, `longitude`,
-    `latitude`, `living_area` and `property_class`.
-    """
+    """One sale for each deed, keyed by its first listing, and each listing's key."""
     listed = listed.sort_index().assign(deed=_real_deeds(listed).mask(listed["withdrawn"]))
     keys = _deed_keys(listed)
     deeds = listed.groupby(keys)
@@ -66,7 +66,8 @@ def judge_sales(listed: ListingFrame) -> tuple[pd.DataFrame, pd.Series]:
         sales["date"] > pd.Timestamp(date.today())
     )
     set_aside("date", impossible | (sales["date"] == EPOCH) | sales["unread_date"].notna())
-    set_aside("multi_parcel", deeds["parcel"].nunique() > 1)
+    stated = listed["parcel_count"].groupby(keys).max()
+    set_aside("multi_parcel", (deeds["parcel"].nunique() > 1) | (stated > 1))
     set_aside("office", ~listed["office_valid"].fillna(True).astype(bool).groupby(keys).all())
     set_aside("duplicate", _repeats(sales[sales["rule"].isna()]))
     standing = sales[sales["rule"].isna() & sales["date"].notna()]
@@ -75,6 +76,7 @@ def judge_sales(listed: ListingFrame) -> tuple[pd.DataFrame, pd.Series]:
     excess, spread = _excess_over_similar(standing)
     set_aside("likely_multi_parcel", _bundles(standing, excess))
     set_aside("outlier", excess.abs() > np.maximum(np.log(OUTLIER_FACTOR), 6 * spread))
+    set_aside("off_roll", _is_off_the_roll(sales[sales["rule"].isna()], excess))
 
     reasons = sales["rule"].map(REASONS).astype("str").fillna("")
     coded = (sales["rule"] == "office") & sales["office_code"].notna()
@@ -82,7 +84,7 @@ def judge_sales(listed: ListingFrame) -> tuple[pd.DataFrame, pd.Series]:
     reasons[deeds["date"].nunique() > 1] += " The deed is listed under different dates."
     verdicts = {
         "valid": sales["rule"].isna(),
-        "rule": sales["rule"].fillna(""),
+        "rule": sales["rule"].fillna("").replace("off_roll", "outlier"),
         "reason": reasons.str.strip(),
     }
     return sales[["price", "date"]].assign(deed=sales["deed"].fillna(""), **verdicts), keys
@@ -159,12 +161,48 @@ def _bundles(sales: pd.DataFrame, excess: pd.Series) -> pd.Series:
         ["date", "price"]
     ):
         if group["longitude"].isna().any():
-            flagged[group.index] = True
+            flagged[group.index] |= _are_neighbours_on_paper(group)
         else:
             places = _places(group)
             distances, _ = KDTree(places).query(places, 2)
             flagged[group.index] |= distances[:, 1] <= NEIGHBOUR_METRES
     return flagged
+
+
+def _are_neighbours_on_paper(sales: pd.DataFrame) -> pd.Series:
+    """Without coordinates, a shared date and price are chance unless the parcels lie together.
+
+    Their ids then begin alike, or they are on one street. A price such as 187,340 is no chance.
+    """
+    ids = sales["account"].str.replace(r"\W", "", regex=True)
+    blocks = ids.str[:-NEIGHBOUR_ID_ENDING].where(ids.str.len() > NEIGHBOUR_ID_ENDING + 1)
+    streets = sales["address"].str.lower().str.extract(r"^\d\S*\s+(\D\S*\s*\S*)", expand=False)
+    is_odd = (sales["price"] % 50 != 0) & (sales["price"] % 1000 != 999)
+    near = [each.notna() & each.duplicated(keep=False) for each in (blocks, streets)]
+    return near[0] | near[1] | is_odd
+
+
+def _is_off_the_roll(sales: pd.DataFrame, excess: pd.Series) -> pd.Series:
+    """Whether price and value differ wildly, beyond what they do for the class in those years.
+
+    A building that sold at its neighbours' prices stands, as the roll may lag behind a new house.
+    A sale from before the building is not compared.
+    """
+    built = sales["living_area"] > 0
+    is_before = built & (sales["year_built"] >= sales["date"].dt.year)
+    values = sales["total_value"].where(
+        ~is_before & ~sales["vacant_at_sale"].fillna(False).astype(bool)
+    )
+    ratios = np.log(sales["price"] / values.where(values > 0))
+    usual = pd.Series(ratios.median(), ratios.index)
+    years = sales["date"].dt.year // 2
+    for groups in (ratios.groupby(years), ratios.groupby([years, sales["property_class"]])):
+        usual = groups.transform("median").where(groups.transform("count") >= SIMILAR_SALES, usual)
+    off = ratios - usual
+    is_ordinary = built & (excess[sales.index].abs() < np.log(2))
+    if ratios.count() < MIN_TO_COMPARE:
+        return pd.Series(False, sales.index)
+    return (off.abs() > max(np.log(OFF_ROLL_FACTOR), 9 * off.abs().median())) & ~is_ordinary
 
 
 def _places(sales: pd.DataFrame) -> np.ndarray:

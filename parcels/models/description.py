@@ -27,6 +27,13 @@ class Description(models.Model):
     land_value = models.FloatField(null=True, blank=True)
     building_value = models.FloatField(null=True, blank=True)
     total_value = models.FloatField(null=True, blank=True)
+    percent_complete = models.FloatField(null=True, blank=True)
+    share = models.FloatField(
+        null=True, blank=True, help_text="Its part, from 0 to 1, of a building on several parcels."
+    )
+    share_group = models.TextField(
+        blank=True, db_default="", help_text="What the parcels under one building have in common."
+    )
     attributes = models.JSONField(blank=True, db_default={})
 
     class Meta:
@@ -45,5 +52,11 @@ class Description(models.Model):
                 ),
                 violation_error_message="Amounts are not negative, and percent good is at most "
                 "100.",
-            )
+            ),
+            models.CheckConstraint(
+                name="%(class)s_parts_are_possible",
+                condition=models.Q(percent_complete__range=(0, 100), share__range=(0, 1)),
+                violation_error_message="Percent complete is from 0 to 100, and a share from 0 "
+                "to 1.",
+            ),
         ]

@@ -95,6 +95,10 @@ class SaleListing(Description):
     deed = models.TextField(blank=True, db_default="")
     office_code = models.TextField(blank=True, db_default="")
     office_valid = models.BooleanField(null=True, blank=True)
+    parcel_count = models.PositiveSmallIntegerField(
+        null=True, blank=True, help_text="How many parcels the file says that the deed covers."
+    )
+    vacant_at_sale = models.BooleanField(null=True, blank=True)
     source_column = models.TextField(help_text="The column that first gave its price.")
     from_roll = models.BooleanField(db_default=False, help_text="A roll first gave it.")
     withdrawn = models.BooleanField(db_default=False, help_text="A corrected file has blanked it.")

@@ -16,9 +16,9 @@ from parcelsight.summary import Summary, sections
 
 COUNTS = ("read", "added", "updated", "unchanged", "rejected")
 _SHOWN_APART = {"jurisdiction", "source", "dry_run", "import", "stopped", "rejected_file", *COUNTS}
-_SHOWN_APART |= {"is_unfinished"}
+_SHOWN_APART |= {"is_unfinished", "missing"}
 # The database keeps a summary's parts in an order of its own.
-_PARTS = ("changes", "mapping", "condition", "stored")
+_PARTS = ("changes", "join", "mapping", "condition", "stored")
 
 
 @page()
@@ -48,6 +48,7 @@ def shown_summary(slug: str, summary: Summary, labels: Mapping[str, str]) -> dic
     rest = {name: value for name, value in parts.items() if name not in _SHOWN_APART}
     return {
         "counts": {name: summary[name] for name in COUNTS if name in summary},
+        "missing": in_page_words(summary.get("missing"), labels),
         "sections": sections(in_page_words(rest, labels)),
         "remarks_url": remarks_url(slug, summary),
     }

@@ -10,16 +10,37 @@ from parcels.core.frames import ListingFrame, ParcelFrame, SaleFrame
 from parcels.core.json_rows import decode_rows
 from parcels.core.mapping import Mapping
 from parcels.core.roles import ATTRIBUTE, FACTS, NUMBER_FACTS, attribute_name
+from parcels.core.units import AREAS, unit_by_size, units_of
 from parcels.models import Assessment, Import, Jurisdiction, Parcel
+from parcelsight.database.frames import read_frame
 from parcelsight.database.large_reads import read_large_frame, read_large_sql
 from parcelsight.database.prepared import sql_of
 
-_AS_SOLD = ", ".join(
-    f"coalesce(listing.{name}, roll.{name}) AS {name}"
+AREAS_SAMPLED = 5000
+_LISTED = {
+    name: f"coalesce(listing.{name}, roll.{name})"
     if name in NUMBER_FACTS
-    else f"coalesce(nullif(listing.{name}, ''), roll.{name}) AS {name}"
+    else f"coalesce(nullif(listing.{name}, ''), roll.{name})"
     for name in FACTS
+}
+# A parcel that was vacant when it sold is described without the building that has come since.
+_VACANT = {
+    **dict.fromkeys(("living_area", "building_value"), "0"),
+    **dict.fromkeys(("year_built", "percent_good", "percent_complete"), "NULL"),
+    **dict.fromkeys(("replacement_cost", "grade", "share", "share_group"), "NULL"),
+    "total_value": _LISTED["land_value"],
+}
+_AS_SOLD = ", ".join(
+    f"CASE WHEN vacant_at_sale THEN {_VACANT[name]} ELSE {listed} END AS {name}"
+    if name in _VACANT
+    else f"{listed} AS {name}"
+    for name, listed in _LISTED.items()
 )
+# Which attributes are the building's is not known, so none of them is kept.
+_ATTRIBUTES_AS_SOLD = f"""
+    CASE WHEN vacant_at_sale AND {_LISTED["living_area"]} > 0 THEN '{{}}'
+    ELSE coalesce(roll.attributes, '{{}}') || listing.attributes END
+"""
 # What a listing does not say of the parcel comes from the roll nearest in time.
 _LISTINGS = """
     FROM parcels_salelisting listing
@@ -68,7 +89,8 @@ def load_listings(jurisdiction: Jurisdiction) -> ListingFrame:
     return read_large_sql(
         f"""
         SELECT listing.id, sale_id, parcel.id AS parcel, price, date, unread_date, deed,
-               office_code, office_valid, withdrawn, longitude, latitude, {_AS_SOLD}
+               office_code, office_valid, parcel_count, vacant_at_sale, withdrawn,
+               account, address, longitude, latitude, {_AS_SOLD}
         {_LISTINGS} WHERE jurisdiction_id = %s
         """,
         [jurisdiction.pk],
@@ -77,11 +99,11 @@ def load_listings(jurisdiction: Jurisdiction) -> ListingFrame:
 
 def load_valid_sales(jurisdiction: Jurisdiction, with_attributes: bool = True) -> SaleFrame:
     """The valid sales of single parcels, as sold. A parent's sale would price its children."""
-    attributes = "coalesce(roll.attributes, '{}') || listing.attributes"
+    attributes = _ATTRIBUTES_AS_SOLD if with_attributes else "'{}'"
     sales = read_large_sql(
         f"""
         SELECT parcel.id AS parcel, account AS id, sale.price, sale.date, longitude, latitude,
-               {_AS_SOLD}, {attributes if with_attributes else "'{}'"} AS attributes
+               {_AS_SOLD}, {attributes} AS attributes
         {_LISTINGS}
         JOIN parcels_sale sale ON sale.id = listing.id
         WHERE sale.jurisdiction_id = %s AND valid AND sale.price > 0
@@ -99,7 +121,24 @@ def load_valid_sales(jurisdiction: Jurisdiction, with_attributes: bool = True) -
 def remembered_mappings(slug: str) -> list[Mapping]:
     """The mappings of earlier imports, the latest first."""
     imports = Import.objects.standing().of_data().filter(jurisdiction__slug=slug)
-    return [mapping_of(each) for each in imports.only("mapping")]
+    stored = map(mapping_of, imports.only("mapping"))
+    mappings = [each for mapping in stored for each in (mapping, *mapping.others)]
+    if unmarked := [m for m in mappings if not m.units and any(map(m.columns.get, AREAS))]:
+        _mark_units(slug, unmarked)
+    return mappings
+
+
+def _mark_units(slug: str, mappings: list[Mapping]) -> None:
+    """Release 0.3.0 recorded no units, so the size of the stored areas must tell them."""
+    assessments = Assessment.objects.filter(parcel__jurisdiction__slug=slug)
+    areas = read_frame(assessments[:AREAS_SAMPLED], *AREAS).astype("float64")
+    usual = areas.where(areas > 0).median().dropna()
+    units: dict[str, str | None] = {}
+    for role, area in usual.items():
+        units[role] = unit_by_size(role, area, units.get("living_area"))
+    for mapping in mappings:
+        played = (role for role in AREAS if mapping.columns.get(role))
+        mapping.units = {role: units_of(mapping, role, units.get(role)) for role in played}
 
 
 def mapping_of(stored: Import) -> Mapping:

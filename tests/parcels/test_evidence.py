@@ -16,6 +16,9 @@ from parcels.core.validity import codes_that_follow_values
 from parcelsight.errors import InputError
 
 SALES = "PIN=id, Total Value=total_value, Sale Price=price, Sale Date=date"
+# These miss a role.
+INCOMPLETE = {"Boulder", "Detroit", "Texas", "Minnesota", "San Francisco", "Maricopa"}
+INCOMPLETE |= {"New South Wales", "Netherlands"}
 
 
 def read(layout, remembered=(), **changed):
@@ -27,8 +30,9 @@ def read(layout, remembered=(), **changed):
 def test_no_role_is_wrong_in_an_offices_layout(office):
     labelled = generate(LAYOUTS[office], seed=1)
     private = personal_columns(list(labelled.table.cells))
-    wrong, _ = labelled.faults(recognise_columns(labelled.table, {}, {}, private).columns)
+    wrong, missed = labelled.faults(recognise_columns(labelled.table, {}, {}, private).columns)
     assert not wrong
+    assert office in INCOMPLETE or not missed
 
 
 @pytest.mark.parametrize(
@@ -113,7 +117,7 @@ def test_the_valid_code_is_the_one_whose_prices_follow_values(column, codes):
 def test_codes_that_do_not_separate_sales_are_asked_about_or_suggested():
     with pytest.raises(InputError, match="--valid-codes"):
         read(f"{SALES}, Validity=~valid_code")
-    assert read(f"{SALES}, Sale Code=~valid_code").suggestions["valid"] == "Sale Code"
+    assert read(f"{SALES}, Sale Code=~valid_code").mapping.suggested["valid"] == "Sale Code"
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -157,3 +161,10 @@ def test_ids_written_as_reals():
 
 def test_a_region_is_no_person():
     assert not is_personal("Regionname")
+
+
+def test_a_new_building_of_low_percent_good_is_unfinished():
+    facts = {"tax_year": 2024, "year_built": [2024, 2023, 1950, 1950] * 100}
+    rows = read("PIN=id", percent_good=[5, 99, 5, 60] * 100, **facts).rows
+    found = rows[["percent_complete", "percent_good"]][:4].fillna(0).to_numpy().tolist()
+    assert found == [[5, 0], [0, 99], [0, 5], [0, 60]]

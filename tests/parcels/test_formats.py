@@ -14,6 +14,7 @@ import pytest
 import shapely
 import xlsxwriter
 from django.db import connection
+from pyproj import CRS
 
 from parcels.core.sources import read_source
 from parcels.core.table import ReadOptions
@@ -246,7 +247,8 @@ def test_a_file_that_points_to_another_is_not_followed(write, suffix):
         run("import_data", write(pointer, f"roll.{suffix}"))
 
 
-def test_a_table_in_another_postgis(roll):
+@pytest.mark.parametrize("srid", [2263, 102718], ids=["EPSG", "ESRI"])
+def test_a_table_in_another_postgis(roll, srid):
     import psycopg
 
     parameters = {
@@ -257,11 +259,12 @@ def test_a_table_in_another_postgis(roll):
     with psycopg.connect(**parameters, autocommit=True) as office:
         office.execute(
             'CREATE SCHEMA office; CREATE TABLE office."Roll" (pin text, situs text, yr_built '
-            "int, sale_price numeric, sale_date date, shape geometry(Polygon, 2263))"
+            "int, sale_price numeric, sale_date date, centre geometry(Point, 4326) DEFAULT "
+            f"'POINT(-73 40)', shape geometry(Polygon, {srid}))"
         )
         try:
             office.cursor().executemany(
-                'INSERT INTO office."Roll" VALUES (%s, %s, %s, %s, %s, %s)',
+                'INSERT INTO office."Roll" VALUES (%s, %s, %s, %s, %s, DEFAULT, %s)',
                 roll.to_wkt().to_numpy().tolist(),
             )
             address = "postgresql://{user}:{password}@/{dbname}?host={host}&port={port}".format(
@@ -272,3 +275,42 @@ def test_a_table_in_another_postgis(roll):
             office.execute("DROP SCHEMA office CASCADE")
     assert_stored()
     assert "hush" not in json.dumps(summary)
+
+
+def test_geoparquet_with_points_beside_its_outlines(tmp_path, roll):
+    roll.assign(centre=roll.centroid).set_geometry("centre").to_parquet(tmp_path / "roll.parquet")
+    run("import_data", tmp_path / "roll.parquet")
+    assert_stored()
+
+
+class Wkb(pa.ExtensionType):
+    """Makes Arrow write Parquet's own geometry type."""
+
+    def __init__(self):
+        super().__init__(pa.binary(), "geoarrow.wkb")
+
+    def __arrow_ext_serialize__(self):
+        return json.dumps({"crs": CRS(2263).to_json_dict()}).encode()
+
+    @classmethod
+    def __arrow_ext_deserialize__(cls, storage_type, serialized):
+        return cls()
+
+
+def test_geoparquet_2_without_a_geo_key(tmp_path, roll):
+    shapes = Wkb().wrap_array(pa.array(roll.geometry.to_wkb().tolist()))
+    table = pa.Table.from_pandas(pd.DataFrame(roll.drop(columns="geometry")))
+    path = tmp_path / "roll.parquet"
+    pyarrow.parquet.write_table(table.append_column("shape", shapes), path, store_schema=False)
+    run("import_data", path)
+    assert_stored()
+
+
+def test_a_workbook_whose_formats_cannot_be_read_says_that_ids_may_lack_zeros(
+    tmp_path, monkeypatch
+):
+    workbooks.WRITERS["xlsx"](
+        tmp_path / "a.xlsx", ["PIN", "rooms"], [[(7, "000", "007"), (5, "0", "5")]]
+    )
+    monkeypatch.setattr("parcels.core.sources.zeros.xlsx._zero_formats", lambda book: {}["styles"])
+    assert "lost leading zeros" in run("import_data", tmp_path / "a.xlsx")["warnings"][0]["reason"]

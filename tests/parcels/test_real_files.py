@@ -2,7 +2,6 @@
 
 import pytest
 
-from benchmarks.datasets import LEBANON_OPTIONS
 from parcels.models import Assessment, Parcel
 from tests.helpers import exported, run
 
@@ -10,7 +9,7 @@ pytestmark = pytest.mark.django_db
 
 
 def test_lebanon(real_data, tmp_path):
-    run("import_data", real_data / "lebanon/nhdra.csv", *LEBANON_OPTIONS)
+    run("import_data", real_data / "lebanon/nhdra.csv")
     stored = run("import_data", real_data / "lebanon/LebParcels.shp")["stored"]
     assert stored["parcels"] == 5622
     assert stored["joined_to_map"] >= 5550
@@ -61,3 +60,13 @@ def test_lyme(real_data):
     assert (summary["added"], summary["stored"]["parcels"]) == (1313, 1077)
     estimated = run("revalue")["estimate"]
     assert (estimated["with_price"], estimated["with_discount"]) == (0, 802)
+
+
+@pytest.mark.parametrize(
+    ("source", "located", "valid_codes", "gaps"),
+    [("burlington", 10603, None, 0), ("hartford", 0, "1", 1), ("milwaukee", 0, None, 1)],
+)
+def test_folders_need_no_option(real_data, source, located, valid_codes, gaps):
+    summary = run("import_data", real_data / source)
+    found = (summary["stored"]["located"], summary["valid_codes"], len(summary["missing"]))
+    assert found == (located, valid_codes, gaps)

@@ -9,11 +9,12 @@ from django.shortcuts import render
 from parcels.models import Jurisdiction, Role
 from parcels.pages import page
 from parcels.pages.guard import has_role
+from parcels.pages.wording import in_page_words
 from parcels.services.access import permitted_jurisdictions, roles_of
 from valuation.models import Override
 from valuation.pages.jobs import progress_of
 from valuation.pages.runs.gauges import gauges
-from valuation.pages.steps import steps_of
+from valuation.pages.steps import next_step, steps_of
 from valuation.services.jobs.recount import ask_for_recount
 from valuation.services.jobs.runner import settled
 from valuation.services.overview import Status, statuses
@@ -61,7 +62,8 @@ def _glance(status: Status) -> dict[str, Any]:
         # A rerun keeps the date that the analyst chose, until a freeze ends that revaluation.
         "day": job.options["date"] if job and not (latest and latest.frozen) else None,
         "steps": steps,
-        "next_step": next((step for step in steps if not step.is_done), None),
+        "next_step": next_step(steps, status),
+        "gaps": in_page_words(status.gaps, {"column": "Further columns"}),
         "coverage": [
             {
                 "label": label,

@@ -16,6 +16,11 @@ class Step:
     url: str
 
 
+def next_step(steps: list[Step], status: Status) -> Step | None:
+    """An analyst who has revalued in spite of the data's gaps is led on from there."""
+    return next((step for step in steps[status.latest is not None :] if not step.is_done), None)
+
+
 def steps_of(status: Status) -> list[Step]:
     slug, run = status.jurisdiction.slug, status.latest
     run_url = reverse("run_page", args=[slug, run.pk]) if run else reverse("runs", args=[slug])
@@ -24,8 +29,10 @@ def steps_of(status: Status) -> list[Step]:
     return [
         Step(
             "Import",
-            status.has_parcels,
-            "Import the roll, then the parcel map and sales if they come in other files.",
+            status.has_parcels and not status.gaps,
+            "Supply what the data lacks, or say that the office has none."
+            if status.gaps
+            else "Import the roll, then the parcel map and sales if they come in other files.",
             "Import a file",
             f"{reverse('admin:parcels_import_add')}?jurisdiction={slug}",
         ),

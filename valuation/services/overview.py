@@ -25,6 +25,8 @@ class Status:
     counts: dict[str, int]
     # In a large jurisdiction they may be those of before the last import, or all zero.
     awaits_recount: bool
+    # What the imported data lacks that will hurt the values.
+    gaps: list[str]
     held_sales: int
     has_new_import: bool
     is_reviewed: bool
@@ -55,6 +57,7 @@ def statuses(jurisdictions: QuerySet[Jurisdiction]) -> list[Status]:
             runs.get(each.latest_run),
             jobs.get(each.latest_job),
             *parcel_counts(each, patient=False),
+            gaps=each.gaps or [],
             held_sales=each.held_sales,
             has_new_import=each.has_new_import or not (each.latest_job or each.latest_run),
             is_reviewed=bool(each.latest_run) and each.latest_run not in unreviewed,
@@ -91,6 +94,7 @@ def _annotated(jurisdictions: QuerySet[Jurisdiction]) -> QuerySet[Any]:
         current_run=Subquery(own(Run).values("pk")[:1]),
         latest_run=last(own(Run)),
         latest_job=last(revaluations),
+        gaps=last(own(Import, undone=None, kind=Import.Kind.DATA), "summary__missing"),
         held_sales=Subquery(own(Sale).filter(HELD).values_list(Func(F("pk"), function="count"))),
         data_read=Coalesce(
             last(revaluations.filter(run=OuterRef("latest_run")), "started"),

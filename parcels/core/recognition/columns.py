@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from parcels.core.mapping import Columns
 from parcels.core.numbers import DecimalMark
 from parcels.core.recognition import identity, relations, sales
-from parcels.core.recognition.location import find_location
+from parcels.core.recognition.location import find_location, has_outlines
 from parcels.core.recognition.names import LIKELY, POSSIBLE
 from parcels.core.recognition.search import Search
 from parcels.core.roles import ROLES
@@ -26,6 +26,7 @@ _PLAIN_ROLES = (
 )
 # A table with none of these is a map, not a roll.
 ROLL_ROLES = {"price", "year_built", "living_area", "total_value", "land_value", "condition"}
+_ACCOUNT_ROLES = (*ROLL_ROLES, "roll_year", "parent_id")
 _MAP_ROLES = ("map_id", "geometry", "x", "y")
 _SUGGESTED = ("living_area", "class", "price", "date", "valid", "x", "y")
 _ESTIMATE = re.compile(
@@ -71,6 +72,9 @@ def recognise_columns(
         sales.find_marks(search)
     if "price" not in known | unplayed:
         sales.find_earlier_sales(search)
+    is_bare_layer = has_outlines(table, roles) and not any(map(roles.get, _ACCOUNT_ROLES))
+    if is_bare_layer and not known.keys() & {"id", "map_id"} and "id" not in closed:
+        identity.find_map_key(search)
     if is_map(table, roles, stated):
         kept = [role for role in _MAP_ROLES if role in roles and role not in unplayed]
         return Recognition({role: roles[role] for role in kept}, {}, [])

@@ -58,6 +58,18 @@ def find_unnamed_id(search: Search) -> None:
         doubt("id", [each.name for each in hinted or codes], "or --column id= if the file has none")
 
 
+def find_map_key(search: Search) -> None:
+    """Outlines without facts are accounts only under a key that is surely the account's."""
+    named = search.playing("id")
+    if named and (named.named("id") >= SURE - TIE or not search.roles.get("map_id")):
+        return
+    if "id" not in search.roles and not search.roles.get("map_id"):
+        keys = (c for c in search.free.values() if c.holds_keys and not c.is_row_counter)
+        search.give("map_id", next((c for c in keys if c.share(r"\d*\.\d{3}") < 0.5), None))
+    elif parts := search.roles.pop("id", None):
+        search.roles.setdefault("map_id", parts)
+
+
 def id_parts(search: Search) -> list[Column]:
     """Such as borough, block and lot, in the file's order, if together they tell parcels apart."""
     order = list(search.columns)

@@ -3,13 +3,17 @@
 from itertools import combinations
 
 from parcels.core.geometry import COORDINATE_PAIR, NORTHMOST, SOUTHMOST
-from parcels.core.recognition.contents import Column
+from parcels.core.mapping import Columns, evaluate
+from parcels.core.recognition.contents import Column, spread
 from parcels.core.recognition.names import POSSIBLE
 from parcels.core.recognition.search import Search
+from parcels.core.table import Table
+from parcels.core.text import as_text
 from parcelsight.errors import InputError
 
 # One office's parcels lie within a few degrees, and are placed to a thousandth of one.
 MAX_DEGREES_ACROSS = 4
+SHAPES_SAMPLED = 50
 _FINE_NUMBER = r"[-+]?\d{1,3}[.,]\d{3}"
 
 
@@ -25,6 +29,17 @@ def find_location(search: Search) -> None:
         search.give("y", y)
     elif search.table.shapes is None and not roles.keys() & {"x", "y", "geometry"}:
         _find_by_content(search)
+
+
+def has_outlines(table: Table, roles: Columns) -> bool:
+    if roles.get("geometry"):
+        texts = as_text(spread(evaluate(table, roles["geometry"][0]).dropna(), SHAPES_SAMPLED))
+        return bool((texts.str.contains("(?i)polygon|surface") | (texts.str.len() > 150)).any())
+    if table.shapes is None:
+        return False
+    # WKB names its kind of shape after the first byte. Thousands add dimensions.
+    kinds = (wkb[1:5] for wkb in spread(table.shapes.dropna(), SHAPES_SAMPLED))
+    return any(int.from_bytes(kind, "little") % 2**16 % 1000 in (3, 6) for kind in kinds)
 
 
 def _find_by_content(search: Search) -> None:

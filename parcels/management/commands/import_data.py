@@ -11,7 +11,9 @@ class Command(ParcelsightCommand):
     help = "Import whatever a file or service holds: parcels, a roll, sales, or all three."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("source", help="a file, or a PostgreSQL, ArcGIS or Socrata address")
+        parser.add_argument(
+            "source", help="a file, a folder, or a PostgreSQL, ArcGIS or Socrata address"
+        )
         add_table_options(parser)
         parser.add_argument(
             "--condition-scale", metavar="SCALE", help='as in "A=1,2;B=3,4;C=5,6,7"'

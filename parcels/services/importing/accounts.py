@@ -127,7 +127,8 @@ def _carry_forward(new: pd.Series, rows: RowFrame) -> None:
     """A new roll year keeps the last one's description in the columns that its file lacks."""
     if new.empty:
         return
-    lacking = [name for name in FACTS if name not in rows and not name.endswith("_value")]
+    passing = ("_value", "percent_complete")
+    lacking = [name for name in FACTS if name not in rows and not name.endswith(passing)]
     carried = "".join(f"{name} = earlier.{name}, " for name in lacking)
     execute(
         f"""

@@ -22,6 +22,8 @@ class Stored:
         default_factory=lambda: pd.DataFrame(columns=["place", "price", "reason"])
     )
     changes: Summary | None = None
+    # How many parcels a table of details has no row for.
+    omitted: int | None = None
     # Why the file looks like a mistake.
     stops: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)

@@ -4,10 +4,12 @@ import pandas as pd
 
 from parcels.core.frames import RowFrame
 from parcels.core.geometry import STRAY_DEGREES, describe_place, merge_shapes
+from parcels.core.joins import MIN_RATE
+from parcels.core.keys import KeyIndex
 from parcels.core.membership import is_among
 from parcels.core.records import KEY_SEPARATOR
-from parcels.core.text import LEADING_ZEROS
-from parcels.models import Jurisdiction, Outline
+from parcels.core.text import LEADING_ZEROS, loose_key
+from parcels.models import Jurisdiction, Outline, Parcel
 from parcels.services.importing.outcome import outcomes
 from parcelsight.database.frames import copy_frame, execute, read_frame, update_rows
 from parcelsight.database.large_reads import read_large_frame
@@ -62,6 +64,8 @@ def join_outlines(jurisdiction: Jurisdiction) -> None:
     """Gives each account the first outline that its keys, or else its id, name."""
     if not Outline.objects.filter(jurisdiction=jurisdiction).exists():
         return
+    if not _are_spelled_alike(jurisdiction):
+        _join_other_spellings(jurisdiction)
     execute(
         """
         WITH matches AS (
@@ -91,4 +95,45 @@ def join_outlines(jurisdiction: Jurisdiction) -> None:
             "zeros": LEADING_ZEROS,
             "kept": r"\1\2",
         },
+    )
+
+
+def _keys_to_try(parcels: pd.DataFrame) -> pd.DataFrame:
+    """A column for each turn."""
+    keys = parcels["map_keys"].replace("", None).fillna(loose_key(parcels["account"]))
+    return keys.str.split(KEY_SEPARATOR, expand=True).astype("str")
+
+
+def _are_spelled_alike(jurisdiction: Jurisdiction) -> bool:
+    parcels = read_frame(jurisdiction.parcels.active()[:SAMPLE_PARCELS], "account", "map_keys")
+    if parcels.empty:
+        return True
+    keys = _keys_to_try(parcels)
+    wanted = keys.stack().dropna().unique().tolist()
+    outlines = Outline.objects.filter(jurisdiction=jurisdiction, map_key__in=wanted)
+    return (
+        keys.isin(list(outlines.values_list("map_key", flat=True))).any(axis=1).mean() >= MIN_RATE
+    )
+
+
+def _join_other_spellings(jurisdiction: Jurisdiction) -> None:
+    """As where the map has `0091 0151 00000` or `910151` for the roll's `91-151`."""
+    parcels = read_large_frame(jurisdiction.parcels.standing(), "id", "account", "map_keys")
+    outlines = Outline.objects.filter(jurisdiction=jurisdiction)
+    index = KeyIndex(read_large_frame(outlines, "map_key")["map_key"])
+    found = pd.Series(index=parcels.index, dtype="str")
+    for _, keys in _keys_to_try(parcels).items():
+        found = found.fillna(index.match(keys))
+    execute(
+        f"""
+        UPDATE {Parcel._meta.db_table} parcel
+        SET (geometry, longitude, latitude, joined_key)
+          = (outline.geometry, outline.longitude, outline.latitude, outline.map_key)
+        FROM unnest(%s::bigint[], %s::text[]) AS matches (parcel_id, key)
+        JOIN parcels_outline outline ON outline.jurisdiction_id = %s AND map_key = key
+        WHERE parcel.id = parcel_id
+          AND (joined_key <> '' OR ST_Dimension(parcel.geometry) IS DISTINCT FROM 2)
+          AND (parcel.geometry, joined_key) IS DISTINCT FROM (outline.geometry, outline.map_key)
+        """,
+        [parcels["id"][found.notna()].tolist(), found.dropna().tolist(), jurisdiction.pk],
     )

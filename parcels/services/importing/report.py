@@ -9,12 +9,13 @@ from django.conf import settings
 from django.db.models import Count, Func, IntegerField, Q, QuerySet
 
 from parcels.core.geometry import describe_place
-from parcels.core.mapping import Columns
+from parcels.core.mapping import Columns, Mapping
 from parcels.core.membership import is_among
 from parcels.core.records import Records
 from parcels.core.roles import attribute_name
 from parcels.core.table import Table
 from parcels.core.text import as_text, listing
+from parcels.core.units import UNIT_NAMES
 from parcels.core.writers import write_table
 from parcels.models import Jurisdiction, Outline, Parcel
 from parcels.services.importing.outcome import ADDED, UNCHANGED, UPDATED, Stored
@@ -53,18 +54,27 @@ def describe_mapping(table: Table, records: Records, notes: list[str]) -> Summar
     is_map = "id" not in rows
     return {
         "mapping": {role: ", ".join(names) for role, names in mapping.columns.items() if names},
+        "valid_codes": ", ".join(mapping.valid_codes) or None,
         "ids": None
         if is_map or mapping.columns.get("id")
         else "Made from each row's content, as no column holds one.",
         "attributes": None
         if is_map
         else listing((n for n in table.cells if attribute_name(n) in rows), 12) or None,
-        "notes": [*_gaps(mapping.columns), *notes],
+        "notes": [*_gaps(mapping.columns), *_conversions(mapping), *notes],
         "personal_columns_left_out": records.personal_columns,
         "centre": describe_place(rows["longitude"].median(), rows["latitude"].median())
         if located
         else None,
     }
+
+
+def _conversions(mapping: Mapping) -> list[str]:
+    return [
+        f"“{mapping.columns[role][0]}” is converted from {UNIT_NAMES[given]} to {UNIT_NAMES[kept]}."
+        for role, (given, kept) in mapping.units.items()
+        if given and kept and given != kept
+    ]
 
 
 def _gaps(columns: Columns) -> list[str]:
@@ -97,16 +107,32 @@ def describe_stored(jurisdiction: Jurisdiction) -> Summary:
     return {
         **parcels,
         "outlines": (outlines := Outline.objects.filter(jurisdiction=jurisdiction).count()) or None,
-        "without_outline": _without_outline(jurisdiction).count() if outlines else None,
+        "without_outline": without_outline(jurisdiction).count() if outlines else None,
         **sales,
         "sales_set_aside": list(reasons.order_by("-sales", "reason")[:SHOWN_REASONS]),
     }
 
 
-def report_rows(
-    jurisdiction: Jurisdiction, table: Table, records: Records, stored: Stored
-) -> Summary:
+def report_rows(jurisdiction: Jurisdiction, by_table: dict[str, pd.DataFrame]) -> Summary:
     """Lists rejected and warned rows by reason, and writes them all to a file."""
+    if not (filled := {name: lines for name, lines in by_table.items() if len(lines)}):
+        return {"rejected_file": None, "rejections": [], "warnings": []}
+    lines = pd.concat(filled, names=["table"]).reset_index(level=0, allow_duplicates=True)
+    lines = lines.iloc[:, int(len(by_table) == 1) :].reset_index(drop=True)
+    path = write_remarks(jurisdiction.slug, lines)
+    if len(by_table) > 1:
+        lines = lines.assign(reason=lines.iloc[:, 0] + ": " + lines["reason"])
+    return {
+        "rejected_file": str(path),
+        "rejections": _by_reason(lines[lines["outcome"] == "rejected"]),
+        "warnings": _by_reason(lines[lines["outcome"] == "warning"]),
+    }
+
+
+def remarked_rows(
+    jurisdiction: Jurisdiction, table: Table, records: Records, stored: Stored
+) -> pd.DataFrame:
+    """Each row that there is something to say about, with its cells."""
     rejected = pd.Series(records.remarks.rejections, dtype="str").sort_index()
     warnings, aside = records.remarks.all_warnings(), stored.set_aside
     lines = pd.concat(
@@ -130,18 +156,13 @@ def report_rows(
         ignore_index=True,
     ).astype({"row": "Int64", "outcome": "str", "reason": "str", "value": "str"})
     if lines.empty:
-        return {"rejected_file": None, "rejections": [], "warnings": []}
+        return lines
     if not records.personal_columns:
         raw = lines["row"].map({row: text for row, (_, text) in table.malformed.items()})
         lines["value"] = lines["value"].fillna(raw.astype("str"))
     cells = table.cells.drop(columns=records.personal_columns).reindex(lines["row"])
     cells = cells.apply(as_text).set_axis(lines.index)
-    path = write_remarks(jurisdiction.slug, lines.join(cells, suffixes=("", " (in the file)")))
-    return {
-        "rejected_file": str(path),
-        "rejections": _by_reason(lines[lines["outcome"] == "rejected"]),
-        "warnings": _by_reason(lines[lines["outcome"] == "warning"]),
-    }
+    return lines.join(cells, suffixes=("", " (in the file)"))
 
 
 def _accounts_without_outline(jurisdiction: Jurisdiction, records: Records) -> pd.DataFrame:
@@ -151,13 +172,13 @@ def _accounts_without_outline(jurisdiction: Jurisdiction, records: Records) -> p
         not records.mapping.lists_sales
         and Outline.objects.filter(jurisdiction=jurisdiction).exists()
     ):
-        ids = read_large_frame(_without_outline(jurisdiction), "account")["account"].sort_values()
+        ids = read_large_frame(without_outline(jurisdiction), "account")["account"].sort_values()
         ids = ids[is_among(ids, records.rows["id"])] if "id" in records.rows else ids
     reason = "The map has no outline for this account."
     return ids.to_frame("value").assign(outcome="no outline", reason=reason)
 
 
-def _without_outline(jurisdiction: Jurisdiction) -> QuerySet[Parcel]:
+def without_outline(jurisdiction: Jurisdiction) -> QuerySet[Parcel]:
     dimension = Func("geometry", function="ST_Dimension", output_field=IntegerField())
     unjoined = jurisdiction.parcels.active().filter(joined_key="").alias(dimension=dimension)
     return unjoined.filter(Q(geometry=None) | Q(dimension__lt=2))

@@ -39,6 +39,8 @@ class RollImport:
     keys: pd.Series
     correction: Correction | None
     stored: Stored = field(default_factory=Stored)
+    # A table of details only adds to the parcels of the roll that it came with.
+    is_detail: bool = False
 
     @property
     def jurisdiction(self) -> Jurisdiction:
@@ -89,6 +91,10 @@ class RollImport:
         own_sale = records.sales[records.sales["place"] == 0]
         rows = records.rows.assign(sold=own_sale["date"], price=own_sale["price"])
         rows["id"] = accounts.checked_ids(rows["id"], self.keys.index.to_series(), records.remarks)
+        if self.is_detail:
+            unknown = rows.index[~is_among(rows["id"], self.keys.index)]
+            records.remarks.reject(pd.Series("The roll has no parcel of this id.", unknown))
+            self.stored.omitted = int((~is_among(self.keys.index.to_series(), rows["id"])).sum())
         accounts.reject_contradictions(accounts.accepted(rows, records.remarks), records.remarks)
         return accounts.accepted(rows, records.remarks)
 
@@ -100,7 +106,7 @@ class RollImport:
         pairs = pd.Series(dtype="str")
         if self.correction:
             pairs = corrections.corrected_ids(self.correction, rows, self.keys)
-        if pairs.empty and self.is_roll and not is_old_year:
+        if pairs.empty and self.is_roll and not (is_old_year or self.is_detail):
             pairs = renumbering.find_renumbered(self.jurisdiction, rows)
         if len(pairs):
             renumbering.renumber(self.jurisdiction, pairs.map(self.keys), year)
@@ -154,7 +160,8 @@ class RollImport:
             drawn = is_outline(rows["geometry"]) & rows["map_keys"].notna()
             outlines.store_outlines(jurisdiction, rows[drawn])
         outlines.join_outlines(jurisdiction)
-        if self.is_roll and (accounts.description_columns(rows) or "roll_year" in rows):
+        describes = accounts.description_columns(rows) or "roll_year" in rows
+        if self.is_roll and describes and not self.is_detail:
             listed = lineage.listed_keys(self.table, self.records, rows, self.keys)
             compares_years = "roll_year" in rows and has_several_years
             lineage.follow_roll(self.current, self.table, rows, listed, compares_years, is_old_year)

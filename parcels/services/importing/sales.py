@@ -12,7 +12,7 @@ from parcels.core.sale_matching import IDENTITY, match_sales
 from parcels.core.table import Table
 from parcels.core.text import squash
 from parcels.models import Import, Jurisdiction, Sale, SaleListing
-from parcels.services.frames import load_listings, mapping_of
+from parcels.services.frames import load_listings, remembered_mappings
 from parcels.services.importing.corrections import Correction
 from parcels.services.importing.descriptions import REPLACE, stored_description
 from parcels.services.importing.history import delete_rows
@@ -22,12 +22,15 @@ from parcelsight.database.frames import copy_frame, execute, new_keys, update_ro
 from parcelsight.database.keys import key_list
 from parcelsight.database.large_reads import read_large_frame
 
-_FIELDS_OF_ROLE = {"deed": ["deed"], "valid": ["office_code", "office_valid"]}
+_FIELDS_OF_ROLE = {role: [role] for role in ("deed", "parcel_count", "vacant_at_sale")}
+_FIELDS_OF_ROLE |= {role: ["office_code", "office_valid"] for role in ("valid", "sale_mark")}
 # A sale that has moved to a roll's columns for earlier sales keeps what was known of it.
 _UPDATES = REPLACE | {
     "deed": "coalesce(nullif(given.deed, ''), stored.deed)",
     "office_code": "coalesce(nullif(given.office_code, ''), stored.office_code)",
     "office_valid": "coalesce(given.office_valid, stored.office_valid)",
+    "parcel_count": "coalesce(given.parcel_count, stored.parcel_count)",
+    "vacant_at_sale": "coalesce(given.vacant_at_sale, stored.vacant_at_sale)",
 }
 
 
@@ -95,7 +98,8 @@ def _stored_listings(file: SalesFile) -> pd.DataFrame:
     imports = list(jurisdiction.imports.standing().of_data().defer("summary"))
     # A roll and a list of sales may give their prices one name, and are still two sources.
     is_list = mapping.lists_sales or any(
-        each.lists_sales and is_alike(file.table, each) for each in map(mapping_of, imports)
+        each.lists_sales and is_alike(file.table, each)
+        for each in remembered_mappings(jurisdiction.slug)
     )
     stored["is_own"] = stored["source_column"].isin(file.price_columns) & (
         stored["from_roll"] | is_list
@@ -132,7 +136,9 @@ def _write_listings(
     frame = given[["price", "date", "unread_date"]].assign(id=matches, withdrawn=False)
     new, rules = matches.isna(), dict(_UPDATES)
     for role, fields in _FIELDS_OF_ROLE.items():
-        if correction and role in correction.roles:
+        # A mark that is taken off leaves a blank, which must then replace it.
+        is_mark = role == "sale_mark" and mapping.columns.get(role) and not given["place"].any()
+        if is_mark or (correction and role in correction.roles):
             rules |= {name: f"given.{name}" for name in fields}
         if mapping.columns.get(role) or (correction and role in correction.roles):
             frame[fields] = given[fields]

@@ -1,7 +1,7 @@
 """The import itself: read, compare, store, report."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import msgspec
@@ -9,17 +9,28 @@ import pandas as pd
 from django.db import transaction
 
 from parcels.core.accounts import accepted, ids_from_content
-from parcels.core.mapping import Mapping, is_alike
+from parcels.core.bundle import Part, plan_import
+from parcels.core.mapping import Columns, Mapping, is_alike
 from parcels.core.recognition.columns import is_map
 from parcels.core.records import Records, read_records
 from parcels.core.scale import parse_scale
-from parcels.core.sources import read_source, source_name
+from parcels.core.sources import source_name
+from parcels.core.sources.several import read_tables
 from parcels.core.table import ReadOptions, Table
-from parcels.models import Import, Outline, Topic
+from parcels.core.text import listing
+from parcels.models import Import, Jurisdiction, Outline, Topic
 from parcels.services.audit import Actor, record
 from parcels.services.frames import parcel_keys, remembered_mappings
 from parcels.services.grades import settle_scale
-from parcels.services.importing import comparison, corrections, history, outlines, report
+from parcels.services.importing import (
+    comparison,
+    corrections,
+    gaps,
+    history,
+    joining,
+    outlines,
+    report,
+)
 from parcels.services.importing.outcome import Stored
 from parcels.services.importing.roll import RollImport
 from parcels.services.importing.sales import judge_listings
@@ -49,6 +60,22 @@ class ImportOptions:
     on_header: Callable[[list[str]], object] | None = None
 
 
+@dataclass
+class _Table:
+    """One table of a source on its way to being stored."""
+
+    part: Part
+    stated: Mapping
+    records: Records
+    # For a map, the expression in stored attributes by which the accounts name its outlines.
+    accounts_key: str | None
+    stored: Stored = field(default_factory=Stored)
+
+    @property
+    def is_map(self) -> bool:
+        return is_map(self.part.table, self.records.mapping.columns, self.stated.columns)
+
+
 class StoppedError(InputError):
     """The file is unlike the stored data, and nobody has confirmed it."""
 
@@ -66,48 +93,64 @@ def import_source(
     slug = slug_to_import(slug)
     scale = parse_scale(options.condition_scale) if options.condition_scale else None
     with stage(f"Reading {name}"):
-        table = read_source(source, options.read)
-        if options.on_header:
-            options.on_header(list(table.cells.columns))
-        records = _read(table, options.mapping, options, remembered_mappings(slug))
-    if not any(records.mapping.columns.values()) and table.shapes is None:
-        raise InputError(
-            f"No column of {name} is recognised. Name them with --column ROLE=NAME, "
-            "as in --column id=PIN --column price=AMOUNT."
-        )
+        tables, left_out = _read_tables(source, slug, options)
 
     with holding_roll(slug), writing(slug), stage("Storing"):
         jurisdiction, remembered = ensure_jurisdiction(slug=slug), remembered_mappings(slug)
         current = history.begin_import(jurisdiction, Import.Kind.DATA, name, actor)
-        current.table_hash = corrections.table_hash(table)
+        # The first table of accounts speaks for the import.
+        main = next((each for each in tables if not each.is_map), tables[0])
+        current.table_hash = corrections.table_hash(main.part.table)
         with history.recording(current), reopening_changed_sales(jurisdiction, actor):
-            records, stored = _store(current, table, records, options, remembered)
+            for each in tables:
+                _store(current, each, options, remembered)
             jurisdiction.refresh_from_db()
             condition = settle_scale(jurisdiction=jurisdiction, stated=scale)
-        if stored.stops and not (options.confirm or options.dry_run):
-            raise StoppedError(name, stored.stops)
-        remarks = report.report_rows(jurisdiction, table, records, stored)
-        if stored.outcome.empty:
-            row, reason = min(records.remarks.rejections.items())
+        stops = list(dict.fromkeys(reason for each in tables for reason in each.stored.stops))
+        if stops and not (options.confirm or options.dry_run):
+            raise StoppedError(name, stops)
+        remarks = report.report_rows(
+            jurisdiction,
+            {
+                each.part.name: report.remarked_rows(
+                    jurisdiction, each.part.table, each.records, each.stored
+                )
+                for each in tables
+            },
+        )
+        if main.stored.outcome.empty:
+            row, reason = min(main.records.remarks.rejections.items())
             raise InputError(
                 f"Every row was rejected. Row {row}: {reason} See {remarks['rejected_file']}"
             )
-        is_changed = history.has_changes(current) or records.mapping not in remembered
+        mapping = main.records.mapping
+        others = [each.records.mapping for each in reversed(tables) if each is not main]
+        is_changed = history.has_changes(current) or any(
+            each not in remembered for each in (mapping, *others)
+        )
+        stored = report.describe_stored(jurisdiction)
+        join = gaps.describe_join(jurisdiction, stored)
+        counts = [report.count_rows(t.part.table, t.records, t.stored.outcome) for t in tables]
+        notes = [note for each in tables for note in each.stored.notes]
         summary = {
+            "missing": gaps.find_gaps(jurisdiction, [mapping, *others, *remembered], stored, join),
             "jurisdiction": slug,
             "source": name,
             "dry_run": options.dry_run,
             "import": current.number if is_changed else None,
-            "confirmed" if options.confirm else "stopped": stored.stops,
-            **report.count_rows(table, records, stored.outcome),
-            **report.describe_mapping(table, records, stored.notes),
-            "changes": stored.changes,
+            "confirmed" if options.confirm else "stopped": stops,
+            **{key: sum(count[key] for count in counts) for key in counts[0]},
+            "tables": list(map(_describe_table, tables, counts)) if len(tables) > 1 else None,
+            "tables_left_out": [{"table": key, "reason": why} for key, why in left_out.items()],
+            **report.describe_mapping(main.part.table, main.records, notes),
+            "join": join,
+            "changes": main.stored.changes,
             "condition": condition,
             **remarks,
-            "stored": report.describe_stored(jurisdiction),
+            "stored": stored,
         }
         if is_changed:
-            _keep(current, records.mapping, summary, actor)
+            _keep(current, replace(mapping, others=others), summary, actor)
         else:
             current.delete()
         if scale:
@@ -117,6 +160,54 @@ def import_source(
             jurisdiction.revise()
         transaction.set_rollback(options.dry_run)
     return summary
+
+
+def _read_tables(
+    source: str, slug: str, options: ImportOptions
+) -> tuple[list[_Table], dict[str, str]]:
+    """The tables to store, in order, and why any other is left out."""
+    found, unread = read_tables(source, options.read)
+    if options.on_header:
+        options.on_header(list(dict.fromkeys(n for table in found.values() for n in table.cells)))
+    remembered = remembered_mappings(slug)
+    parts, left_out = plan_import(found, options.mapping.columns, remembered, source_name(source))
+    jurisdiction, tables = Jurisdiction.objects.filter(slug=slug).first(), []
+    for part in parts:
+        joined = joining.Joined()
+        if len(parts) == 1:
+            joined = joining.join_to_stored(jurisdiction, part, remembered)
+        stated = replace(options.mapping, columns=joined.columns | part.stated)
+        try:
+            records = _read(part.table, stated, options, remembered)
+        except InputError as error:
+            raise InputError(f"{part.name}: {error}") if len(parts) > 1 else error from None
+        if not any(records.mapping.columns.values()) and part.table.shapes is None:
+            raise InputError(
+                f"No column of {part.name} is recognised. Name them with --column ROLE=NAME, "
+                "as in --column id=PIN --column price=AMOUNT."
+            )
+        tables.append(_Table(part, stated, records, joined.by_attributes))
+        # A later table's areas are stored in an earlier one's unit.
+        remembered = [*remembered, Mapping(_areas(records.mapping), units=records.mapping.units)]
+    return tables, left_out | unread
+
+
+def _areas(mapping: Mapping) -> Columns:
+    return {role: mapping.columns[role] for role in mapping.units}
+
+
+def _describe_table(table: _Table, counts: Summary) -> Summary:
+    columns = table.records.mapping.columns
+    key = "map_id" if table.is_map else "id"
+    return {
+        "table": table.part.name,
+        "key": "".join(columns.get(key, [])),
+        "gives": "outlines"
+        if table.is_map
+        else listing(r for r in columns if columns[r] and r != key),
+        **counts,
+        "parcels_omitted": table.stored.omitted,
+    }
 
 
 def _read(
@@ -139,15 +230,12 @@ def _read(
 
 
 def _store(
-    current: Import,
-    table: Table,
-    records: Records,
-    options: ImportOptions,
-    remembered: list[Mapping],
-) -> tuple[Records, Stored]:
-    """Also returns the records, which are read again if a role's column has been renamed."""
-    jurisdiction, stated = current.jurisdiction, options.mapping
-    stored = Stored(may_move=bool(stated.crs or "x" in stated.columns))
+    current: Import, each: _Table, options: ImportOptions, remembered: list[Mapping]
+) -> None:
+    """The records are read again if a role's column has been renamed."""
+    jurisdiction, stated = current.jurisdiction, each.stated
+    table, records, stored = each.part.table, each.records, each.stored
+    stored.may_move = bool(stated.crs or "x" in stated.columns)
     if "geometry" in records.rows:
         far = outlines.lies_far_away(jurisdiction, records.rows, stored.may_move)
         stored.stops += [far] if far else []
@@ -157,21 +245,32 @@ def _store(
             f"It corrects the {', '.join(correction.roles).replace('_', ' ')} of import "
             f"{correction.earlier.number}, and replaces what that stored."
         )
-    if is_map(table, records.mapping.columns, stated.columns):
+    if each.is_map:
         if correction and correction.is_traceable:
             corrections.clear_outlines(correction)
-        return records, _store_map(current, records, stored)
+        if each.accounts_key:
+            joining.give_map_keys(jurisdiction, each.accounts_key)
+            stored.notes.append(f"The stored accounts name its outlines by “{each.accounts_key}”.")
+        _store_map(current, records, stored)
+        return
 
     keys = parcel_keys(jurisdiction)
+    # A corrected id is meant to replace the stored ones.
+    follows_stored = not (correction and "id" in correction.roles)
     _give_ids(table, records, keys)
+    if follows_stored and (note := joining.as_stored_ids(jurisdiction, records, keys)):
+        stored.notes.append(note)
     if len(keys):
         renamed, reason = comparison.renamed_columns(jurisdiction, table, records, keys, remembered)
         stored.stops += [reason] if reason else []
         comparison.rename_attributes(jurisdiction, renamed)
         if (restated := comparison.with_renamed_facts(stated, renamed)) != stated:
-            records = _read(table, restated, options, remembered)
-            _give_ids(table, records, keys)
-    return records, RollImport(current, table, records, keys, correction, stored).store()
+            ids = records.rows["id"] if records.mapping.columns.get("id") else None
+            records = each.records = _read(table, restated, options, remembered)
+            records.rows["id"] = (
+                ids_from_content(records.rows, records.sales) if ids is None else ids
+            )
+    RollImport(current, table, records, keys, correction, stored, each.part.is_detail).store()
 
 
 def _give_ids(table: Table, records: Records, keys: pd.Series) -> None:
