@@ -6,6 +6,7 @@ and for the other half alone. Intervals resample the buildings.
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -13,16 +14,17 @@ from sklearn.metrics import roc_auc_score
 
 from benchmarks.datasets import socal_photo, socal_photos
 from benchmarks.harness import show
-from condition.core.grading import train_grader
+from condition.core.grading import Graded, train_grader
 from condition.core.questions import OFFERED_AT_ONCE, most_informative
-from condition.core.readings import SUPPORT
+from condition.core.readings import SUPPORT, as_labels
 from condition.core.splitting import buildings_of, split_by_building
 from condition.core.study import Study
+from condition.core.weighing import chances_by_roll, likeliest, weigh
 from imagery.core.encoders import DEFAULT_ENCODERS, find_encoder, settle_encoder
 from imagery.core.encoding import encode_all
 from imagery.core.vectors import STORED_TYPE, Pictures
 
-REPEATS, FOLDS, RESAMPLES, LABELS = 5, 5, 1000, 100
+REPEATS, FOLDS, RESAMPLES, LABELS, FEW_LABELS = 5, 5, 1000, 100, 60
 Measure = Callable[[np.ndarray], float]
 
 
@@ -81,6 +83,64 @@ def right_with_few_labels(photos: Pictures, by_screen: bool) -> np.ndarray:
     return right
 
 
+def trained_on(photos: Pictures, count: int, seed: int) -> tuple[pd.DataFrame, Graded]:
+    """The photos with the grades of so many drawn at random, and a grader trained on them."""
+    labelled = np.random.default_rng(seed).permutation(len(photos.shown)) < count
+    shown = photos.shown.assign(grade=photos.shown["grade"].where(labelled))
+    return shown, train_grader(replace(photos, shown=shown), "default", True, seed)
+
+
+def conditions_with(shown: pd.DataFrame, graded: Graded, roll: np.ndarray) -> np.ndarray:
+    """Each photo's `condition` as a label, beside a roll of these grades. -1 is no grade."""
+    recorded = pd.Series(np.array([*"ABC", None])[roll], dtype="str")
+    checked = shown.assign(recorded=recorded)
+    chances = chances_by_roll(graded.model.shares(graded.labels), checked)
+    support = graded.readings[SUPPORT].to_numpy()
+    likely = weigh(support, recorded, pd.Series(0, shown.index), chances)
+    is_read = graded.readings["refusal"] == ""
+    return as_labels(likeliest(likely, recorded).where(is_read).fillna(recorded))
+
+
+def rolls_for(labels: np.ndarray, seed: int) -> dict[str, np.ndarray]:
+    """Generated rolls. Where one is wrong it says B, or for a B it says A or C."""
+    rng = np.random.default_rng(seed)
+    wrong = np.where(labels == 1, rng.choice([0, 2], len(labels), p=[0.8, 0.2]), 1)
+    is_wrong = rng.random(len(labels)) < np.where(labels == 1, 0.05, 0.4)
+    return {
+        "no roll": np.full(len(labels), -1),
+        "a roll of B alone": np.ones(len(labels), int),
+        "a roll that misses 40% of A and C": np.where(is_wrong, wrong, labels),
+    }
+
+
+def ruling_measures(photos: Pictures) -> list[tuple[str, Measure, np.ndarray]]:
+    """How `condition` fares. Labelled photos are read by the folds that never saw them."""
+    labels, measures = photos.shown["label"].to_numpy(), []
+    for count in (len(labels), FEW_LABELS):
+        trained = [trained_on(photos, count, seed) for seed in range(REPEATS)]
+        for name in rolls_for(labels, 0):
+            rolls = np.array([rolls_for(labels, seed)[name] for seed in range(REPEATS)])
+            found = np.array(
+                [conditions_with(*trained[seed], roll) for seed, roll in enumerate(rolls)]
+            )
+            shares = {
+                "C's that are C": (labels == 2, found == 2),
+                "C's found": (found == 2, np.broadcast_to(labels == 2, found.shape)),
+                "right grades overruled": (found != rolls, rolls == labels),
+            }
+            title = f"{name}, {'all' if count > FEW_LABELS else count} labels"
+            measures += [
+                (f"{title}: {what}", partial(_share, hits & among, among), labels >= 0)
+                for what, (hits, among) in shares.items()
+                if (among & (labels >= 0)).any()
+            ]
+    return measures
+
+
+def _share(hits: np.ndarray, among: np.ndarray, rows: np.ndarray) -> float:
+    return hits[:, rows].sum() / max(among[:, rows].sum(), 1)
+
+
 def report(photos: Pictures) -> None:
     labels, everything = photos.shown["label"].to_numpy(), np.ones(len(photos.shown), bool)
     graded, unaided = labels >= 0, read_with(photos, ~everything)
@@ -107,6 +167,7 @@ def report(photos: Pictures) -> None:
             graded,
         ),
     ]
+    measures += ruling_measures(photos)
     halves = {"All photos": everything, "The untouched half": photos.shown["untouched"].to_numpy()}
     for title, part in halves.items():
         show(

@@ -1,13 +1,13 @@
 from django.conf import settings
 from django.db import models
 
-from imagery.models import Photo
+from imagery.models import Photo, Picture
 from parcels.models import TrainedModel
 
 
 class ConditionModelRecord(TrainedModel):
     class Status(models.TextChoices):
-        CALIBRATED = "calibrated", "outranks the roll's grade"
+        CALIBRATED = "calibrated", "overrules the roll's grade where it is more likely right"
         UNCALIBRATED = "uncalibrated", "used where the roll has no grade"
         UNUSED = "unused", "not used, as it did not beat guessing"
 
@@ -54,3 +54,14 @@ class Dismissal(models.Model):
 
     def __str__(self) -> str:
         return f"{self.photo} is not gradable"
+
+
+class Offer(models.Model):
+    """Keeps a picture from other analysts' grading screens for a while."""
+
+    picture = models.OneToOneField(Picture, models.CASCADE, primary_key=True, related_name="+")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    expires = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"Offer of {self.pk[:12]}"

@@ -26,7 +26,7 @@ def photos_to_grade(request: HttpRequest, jurisdiction: Jurisdiction) -> HttpRes
 
     asked = request.GET.get("passed", "").split(",")[-MAX_PASSED:]
     passed = [int(key) for key in asked if key.isascii() and key.isdigit() and len(key) < 19]
-    photos, is_ordered = next_photos(jurisdiction, passed)
+    photos, is_ordered = next_photos(jurisdiction, passed, user_of(request))
     slug = jurisdiction.slug
     offered = [
         {

@@ -30,8 +30,8 @@ class Picture(models.Model):
 
 class ViewQuerySet(models.QuerySet[Any]):
     def current(self) -> Self:
-        """Leaves out the chips that have been cut again."""
-        return self.filter(is_replaced=False) if self.model is Tile else self.all()
+        """Leaves out the chips that have been cut again, and the photos that are set aside."""
+        return self.filter(is_replaced=False) if self.model is Tile else self.filter(set_aside="")
 
     def showable(self) -> Self:
         """The current pictures whose files are kept."""
@@ -65,6 +65,18 @@ class View(models.Model):
 
 
 class Photo(View):
+    class SetAside(models.TextChoices):
+        STOCK = "stock", "The same picture is on parcels that are not one building."
+        FUTURE = "future", "Its date lies in the future."
+        REMOVED = "removed", "An analyst removed it."
+
+    set_aside = models.TextField(choices=SetAside, blank=True, db_default="")
+    # What a person has said of a photo outlasts imports. That goes for `graded_by` too.
+    is_vouched_for = models.BooleanField(db_default=False, help_text="It is no stock picture.")
+    is_redated = models.BooleanField(db_default=False)
+    is_finding = models.BooleanField(
+        db_default=False, help_text="Its grade is a field check's, and only teaches the grader."
+    )
     grade = models.TextField(choices=Condition, blank=True, db_default="")
     graded_by = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.PROTECT, null=True, blank=True, db_index=False

@@ -44,18 +44,21 @@ class PhotosForm(forms.Form):
 @page(Role.ANALYST)
 def add_photos(request: HttpRequest, jurisdiction: Jurisdiction) -> HttpResponse:
     form = PhotosForm(*((request.POST, request.FILES) if request.method == "POST" else ()))
-    summary = _upload(form, jurisdiction, request.user) if form.is_valid() else {}
-    remarks = Path(summary.get("skipped_file") or "").stem
+    dry_run = "preview" in request.POST
+    summary = _upload(form, jurisdiction, request.user, dry_run) if form.is_valid() else {}
+    remarks = Path(summary.get("skipped_file") or summary.get("preview_file") or "").stem
     context = {"form": form, "summary": summary, "remarks": remarks}
     return render(request, "imagery/add_photos.html", context)
 
 
-def _upload(form: PhotosForm, jurisdiction: Jurisdiction, actor: Actor) -> Summary:
+def _upload(form: PhotosForm, jurisdiction: Jurisdiction, actor: Actor, dry_run: bool) -> Summary:
     from imagery.services.folders import NothingImportedError
     from imagery.services.uploads import upload_photos
 
     try:
-        return upload_photos(jurisdiction=jurisdiction, actor=actor, **form.cleaned_data)
+        return upload_photos(
+            jurisdiction=jurisdiction, actor=actor, dry_run=dry_run, **form.cleaned_data
+        )
     except NothingImportedError as error:
         return error.account
     except ParcelsightError as error:

@@ -7,9 +7,9 @@ import pandas as pd
 from sklearn.utils.extmath import randomized_svd
 
 from condition.core.graders.linear import LinearGrader
-from condition.core.readings import as_readings, letters
+from condition.core.readings import as_labels, as_readings, letters
 from condition.core.splitting import split_by_building
-from condition.core.study import as_labels, learnable
+from condition.core.study import learnable
 from parcels.core.folds import FOLD_COUNT
 from parcelsight.parallel import side_by_side
 from parcelsight.summary import Summary

@@ -9,10 +9,10 @@ import pandas as pd
 from condition.core.graders import GRADERS
 from condition.core.model import ConditionModel, directions
 from condition.core.outlier_filter import OutlierFilter
-from condition.core.readings import SUPPORT
+from condition.core.readings import SUPPORT, UNKNOWN
 from condition.core.scores import beats_guessing, score_grades
 from condition.core.splitting import split_by_building, without_near_duplicates
-from condition.core.study import MIN_BUILDINGS, UNKNOWN, Study
+from condition.core.study import MIN_BUILDINGS, Study
 from imagery.core.vectors import Pictures
 from parcels.core.folds import FOLD_COUNT, UNSEEN, Folds
 from parcels.core.roles import CONDITIONS

@@ -8,9 +8,11 @@ from scipy.special import expit
 
 from condition.core.aerial import AerialGrader
 from condition.core.graders import GRADERS, Grader
+from condition.core.graders.ordinal import OrdinalGrader
 from condition.core.outlier_filter import OutlierFilter
-from condition.core.readings import UNFAMILIAR, as_readings
+from condition.core.readings import UNFAMILIAR, UNKNOWN, as_readings
 from condition.core.splitting import buildings_of
+from condition.core.weighing import USUAL_SHARES
 from imagery.core.frames import PictureFrame
 from imagery.core.vectors import Pictures
 from parcels.core.folds import Folds
@@ -50,6 +52,13 @@ class ConditionModel:
 
     def grader(self, fold: int) -> Grader:
         return load_model(self.graders[fold], GRADERS[self.method])
+
+    def shares(self, labels: np.ndarray) -> np.ndarray:
+        """How common each grade is. The default grader has read that off all photos."""
+        if self.method == "default":
+            return load_model(self.graders[-1], OrdinalGrader).shares
+        counts = np.bincount(labels[labels != UNKNOWN], minlength=len(CONDITIONS)) + USUAL_SHARES
+        return counts / counts.sum()
 
     def pull_of_regions(self, regions: np.ndarray, fold: int) -> np.ndarray:
         """How hard each region pulls towards A (down to −1) or towards C (up to 1).

@@ -4,7 +4,8 @@ import numpy as np
 from scipy.special import expit
 
 from condition.core.graders.ordinal import OrdinalGrader
-from condition.core.study import UNKNOWN, Study
+from condition.core.readings import UNKNOWN
+from condition.core.study import Study
 
 OFFERED_AT_ONCE = 10
 

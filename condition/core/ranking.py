@@ -5,17 +5,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from condition.core.readings import STEPS, SUPPORT, as_labels
+from condition.core.weighing import Chances, likeliest, weigh
 from parcels.core.roles import CONDITIONS
 from parcels.core.scale import Scale, conditions
 
 STEP_OF = {letter: float(step) for step, letter in enumerate(CONDITIONS)}
 
 
-def rank_conditions(parcels: pd.DataFrame, scale: Scale, calibrated: bool) -> pd.DataFrame:
+def rank_conditions(
+    parcels: pd.DataFrame, scale: Scale, chances: Chances, calibrated: bool
+) -> pd.DataFrame:
     """`condition`, its score, source and `wear`, beside the recorded and the predicted grade.
 
-    A grade that a person gave a photo outranks the model's reading of it, and a stale photo
-    yields to the roll. `given_wear` is the wear as it would be without the model's reading.
+    A person's grade of a recent photo outranks the roll. A calibrated model's does only where,
+    with the roll weighed in, it is more likely right than wrong.
+    `given_wear` is the wear as it would be without the model's reading.
     """
     recorded = conditions(parcels["grade"], scale)
     override, roll = (
@@ -23,18 +28,25 @@ def rank_conditions(parcels: pd.DataFrame, scale: Scale, calibrated: bool) -> pd
         ("roll", recorded["condition"], np.nan),
     )
     given = ("photo", parcels["photo_grade"], np.nan)
-    predicted = ("photo", parcels["predicted_condition"], parcels["predicted_score"])
-    fresh = [
-        (source, letters.mask(parcels["photo_is_stale"]), score)
-        for source, letters, score in (given, predicted)
-    ]
+    # A sale is described by the roll nearest to it in time, whose year is not kept.
+    years = parcels["photographed"].dt.year - parcels.get("roll_year", np.nan)
+    likely = weigh(parcels[SUPPORT].to_numpy(float), recorded["condition"], years, chances)
+    letters = likeliest(likely, recorded["condition"])
+    predicted = ("photo", letters, pd.Series(likely @ STEPS, parcels.index))
+    is_stale = parcels["photo_is_stale"]
+    fresh = ("photo", parcels["photo_grade"].mask(is_stale), np.nan)
+    overrules = ~is_stale & (letters != recorded["condition"]) & calibrated
+    overruling = ("photo", letters.where(overrules), predicted[2])
     aerial = ("aerial", parcels["aerial_condition"], parcels["aerial_score"])
-    ranks = [override, *fresh[: 1 + calibrated], roll, given, predicted, aerial]
+    ranks = [override, fresh, overruling, roll, given, predicted, aerial]
     return _first_offer(ranks, recorded).assign(
-        given_wear=_first_offer([override, fresh[0], roll, given], recorded)["wear"],
+        given_wear=_first_offer([override, fresh, roll, given], recorded)["wear"],
         recorded_condition=recorded["condition"],
         recorded_wear=recorded["wear"],
         predicted_condition=parcels["predicted_condition"],
+        predicted_probability=likely[
+            np.arange(len(likely)), as_labels(parcels["predicted_condition"])
+        ].round(3),
     )
 
 

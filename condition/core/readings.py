@@ -7,6 +7,7 @@ from imagery.core.vectors import from_last_visit
 from parcels.core.roles import CONDITIONS
 
 SUPPORT = [f"support_{letter.lower()}" for letter in CONDITIONS]
+UNKNOWN = -1
 STEPS = np.array([0, 0.5, 1])
 HALF_LIFE, UNDATED_WEIGHT = pd.Timedelta(days=180), 0.25
 NO_BUILDING, UNFAMILIAR, MARKED = "no_building", "unfamiliar", "marked"
@@ -19,6 +20,7 @@ REFUSALS = {
     "outdoors": "The photo shows land, a street or a yard, and too little of a building.",
     "object": "The photo shows something other than a building.",
     "dark": "The photo is too dark or blurred.",
+    "business": "The photo shows a shop, a factory or the like, and the grader knows only homes.",
     NO_BUILDING: "No part of the photo shows a building.",
     UNFAMILIAR: "The photo is unlike the graded ones, and may not show the building.",
     MARKED: "An analyst found no gradable building in the photo.",
@@ -31,13 +33,18 @@ def as_readings(support: np.ndarray, refusals: np.ndarray) -> pd.DataFrame:
     return readings.assign(score=support @ STEPS, refusal=pd.array(refusals, "str"))
 
 
+def as_labels(grades: pd.Series) -> np.ndarray:
+    """0, 1 and 2 for A, B and C, and `UNKNOWN` for a blank."""
+    return pd.Index(CONDITIONS).get_indexer(grades)
+
+
 def letters(readings: pd.DataFrame) -> pd.Series:
     best = readings[SUPPORT].to_numpy(float).argmax(axis=1)
     return pd.Series(np.array(CONDITIONS)[best], readings.index, dtype="str")
 
 
 def combine(photos: pd.DataFrame) -> pd.DataFrame:
-    """By parcel: when `photographed`, the given `photo_grade`, and the prediction or a refusal.
+    """By parcel: when `photographed`, the given `photo_grade`, and a prediction or a refusal.
 
     Only the last visit that showed the building counts, and its more recent photos count more.
     """
@@ -50,9 +57,8 @@ def combine(photos: pd.DataFrame) -> pd.DataFrame:
     read = recent[recent["score"].notna() & recent["refusal"].isna()]
     latest = read.groupby("parcel")["taken"].transform("max")
     weights = (0.5 ** ((latest - read["taken"]) / HALF_LIFE)).fillna(UNDATED_WEIGHT)
-    sums = read[[*SUPPORT, "score"]].mul(weights, axis="index").groupby(read["parcel"]).sum()
-    return parcels.assign(
+    sums = read[SUPPORT].mul(weights, axis="index").groupby(read["parcel"]).sum()
+    return parcels.join(sums.div(sums.sum(axis="columns"), axis="index")).assign(
         photo_refusal=parcels.pop("refusal").map(REFUSALS).astype("str"),
         predicted_condition=letters(sums),
-        predicted_score=sums["score"] / weights.groupby(read["parcel"]).sum(),
     )

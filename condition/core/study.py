@@ -7,21 +7,15 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.extmath import randomized_svd
 
+from condition.core.readings import UNKNOWN, as_labels
 from condition.core.splitting import buildings_of, split_by_building
 from imagery.core.vectors import Pictures
 from parcels.core.folds import FOLD_COUNT
-from parcels.core.roles import CONDITIONS
 from parcelsight.summary import Summary
 
-UNKNOWN = -1
 MIN_BUILDINGS = FOLD_COUNT
 MIN_AGES, AGE_PENALTY = 50, 0.3
 MAX_DIRECTIONS, MAX_SAMPLED = 256, 5000
-
-
-def as_labels(grades: pd.Series) -> np.ndarray:
-    """0, 1 and 2 for A, B and C."""
-    return pd.Index(CONDITIONS).get_indexer(grades)
 
 
 def learnable(labels: np.ndarray, buildings: np.ndarray) -> list[int]:

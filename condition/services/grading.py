@@ -22,7 +22,9 @@ def photo_grades(jurisdiction: Jurisdiction, record: ConditionModelRecord | None
     """By parcel with a photo: when last `photographed`, and its given and predicted grades."""
     if record and record.grades_photos:
         read_new_photos(record=record)
-    return combine(_with_readings(Photo.objects.filter(parcel__jurisdiction=jurisdiction), record))
+    return combine(
+        _with_readings(Photo.objects.current().filter(parcel__jurisdiction=jurisdiction), record)
+    )
 
 
 def aerial_grades(record: ConditionModelRecord | None, parcels: pd.DataFrame) -> pd.DataFrame:
@@ -58,7 +60,11 @@ def _with_readings(photos: QuerySet[Photo], record: ConditionModelRecord | None)
     key = record.pk if record and record.grades_photos else 0
     read = photos.annotate(own=FilteredRelation("readings", condition=Q(readings__model=key)))
     fields = [f"own__{name}" for name in (*SUPPORT, "score", "refusal")]
-    shown = read_frame(read, "id", "parcel", "taken", "grade", "dismissal__author", *fields)
+    shown = read_frame(
+        read, "id", "parcel", "taken", "grade", "is_finding", "dismissal__author", *fields
+    )
     shown.columns = shown.columns.str.removeprefix("own__")
     is_dismissed = shown.pop("dismissal__author").notna() & shown["grade"].isna()
+    # A field check reaches the parcel as an override, and ends when that is withdrawn.
+    shown["grade"] = shown["grade"].mask(shown.pop("is_finding").astype(bool))
     return shown.assign(refusal=shown["refusal"].mask(is_dismissed, MARKED))

@@ -1,10 +1,15 @@
 """Offers photos to a person for grading."""
 
+from datetime import timedelta
+
+from django.contrib.auth.models import User
 from django.db.models import QuerySet
+from django.utils import timezone
 
 from condition.core.outlier_filter import OutlierFilter
 from condition.core.questions import OFFERED_AT_ONCE, most_informative
 from condition.core.study import Study
+from condition.models import Offer
 from imagery.core.encoders import DEFAULT_ENCODERS, variants_of
 from imagery.core.vectors import Pictures, as_vectors
 from imagery.models import Kind, Photo
@@ -15,13 +20,39 @@ from parcelsight.database.keys import key_list
 
 # Pictures are named by hashes, so the first in that order are a random sample.
 MAX_CANDIDATES, MAX_GRADED = 2000, 2000
+HELD = timedelta(minutes=15)
 
 
-def next_photos(jurisdiction: Jurisdiction, passed: list[int]) -> tuple[list[Photo], bool]:
-    """Ungraded photos, and whether they are the most informative. That needs them encoded."""
-    photos = Photo.objects.filter(parcel__jurisdiction=jurisdiction)
+def next_photos(
+    jurisdiction: Jurisdiction, passed: list[int], user: User
+) -> tuple[list[Photo], bool]:
+    """Ungraded photos that nobody else is offered, and whether they are the most informative.
+
+    That needs them encoded.
+    """
+    Offer.objects.filter(expires__lt=timezone.now()).delete()
+    others = Offer.objects.exclude(user=user).values("picture")
+    while True:
+        chosen, is_ordered = _choose(jurisdiction, passed, others)
+        until = timezone.now() + HELD
+        offers = [Offer(picture_id=each.picture_id, user=user, expires=until) for each in chosen]
+        Offer.objects.bulk_create(sorted(offers, key=str), ignore_conflicts=True)
+        # Another analyst may have asked at the same moment.
+        taken = set(others.values_list("picture", flat=True))
+        if (own := [each for each in chosen if each.picture_id not in taken]) or not chosen:
+            return own, is_ordered
+
+
+def _choose(
+    jurisdiction: Jurisdiction, passed: list[int], taken: QuerySet
+) -> tuple[list[Photo], bool]:
+    photos = Photo.objects.current().filter(parcel__jurisdiction=jurisdiction)
     skipped = photos.filter(pk__in=passed).values("picture")
-    ungraded = photos.filter(grade="", dismissal=None).exclude(picture__in=skipped)
+    ungraded = (
+        photos.filter(grade="", dismissal=None)
+        .exclude(picture__in=skipped)
+        .exclude(picture__in=taken)
+    )
     # The units of a block share a picture, which is offered and answered once.
     ungraded = ungraded.order_by("picture", "pk").distinct("picture")
     sample = list(ungraded.values_list("pk", flat=True)[:MAX_CANDIDATES])

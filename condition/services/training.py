@@ -6,6 +6,7 @@ from condition.core.grading import FROM_PHOTOS, Graded
 from condition.core.model import ConditionModel
 from condition.core.scores import beats_guessing, is_no_better_than_guessing
 from condition.core.splitting import sample_buildings
+from condition.core.weighing import chances_by_roll
 from condition.models import ConditionModelRecord
 from condition.services.aerial_training import train_aerial
 from condition.services.facts import with_facts
@@ -14,6 +15,7 @@ from condition.services.reading import read_new_photos, store_readings
 from condition.services.reporting import report_on
 from imagery.models import Kind
 from imagery.services.photos import load_photos, photo_reader
+from imagery.services.setting_aside import set_aside_untelling
 from imagery.services.vectors import has_pictures
 from parcels.core.roles import CONDITIONS
 from parcels.models import Jurisdiction
@@ -39,6 +41,7 @@ def train_condition(
     record = ConditionModelRecord(
         jurisdiction=jurisdiction, method=method, seed=seed, settings={}, scores={}
     )
+    set_aside_untelling(jurisdiction)
     if has_pictures(jurisdiction, Kind.PHOTO):
         return _train_on_photos(record, options or {}, chips_only_if_needed)
     aerial, verdict = train_aerial(record, chips_only_if_needed)
@@ -67,11 +70,14 @@ def _train_on_photos(
     graded.model.aerial, verdict = train_aerial(record, chips_only_if_needed)
     record.settings["labels"], record.scores = graded.learned_from, graded.scores or {}
     record.input_digest = input_digest(shown)
+    checked = shown.dropna(subset=["grade", "recorded"]).drop_duplicates("parcel")
+    chances = chances_by_roll(graded.model.shares(graded.labels), checked)
     scored = {row["given"] for row in record.scores.get("confusion", [])}
     unlearned = [grade for grade in CONDITIONS if grade not in scored]
     record.status = _status(graded, unlearned, method.starts_from_text)
     checks, figures = report_on(graded, shown, photo_reader(jurisdiction, shown))
     sampled = {"sample": f"{len(shown):,} of {len(photos):,} photos"}
+    agreeing = (checked["grade"] == checked["recorded"]).sum()
     summary = {
         "method": record.method,
         **record.settings,
@@ -80,9 +86,13 @@ def _train_on_photos(
         "calibrated": record.is_calibrated,
         "too_rare_to_learn": unlearned,
         "held_out": graded.scores,
+        "roll_agrees_with_graded_photos": f"{agreeing:,} of {len(checked):,}"
+        if len(checked)
+        else None,
         **checks,
         "aerial": verdict,
     }
+    record.settings["chances"] = chances
     readings = shown[["parcel", "picture"]].join(graded.readings)
     # A model that is kept must have the readings on which it was scored.
     with writing(jurisdiction.slug):

@@ -13,7 +13,9 @@ from parcels.core.text import as_code, as_text, match_ids, only_match
 
 # An id ends at a separator, or where a word such as "front" follows its digits.
 _ID_END = re.compile(r"(?<=[^\W_])(?=[\W_]|$)|(?<=\d)(?=[^\W\d_]{3})")
-_TIME_STAMP = re.compile(r"(19|20)\d\d([-_.])[01]\d\2[0-3]\d(?:[ _T-]| at )[0-2]?\d[-_.:]?[0-5]\d")
+_TIME_STAMP = re.compile(
+    r"(19|20)\d\d([-_.])[01]\d\2[0-3]\d(?:(?:[ _T-]| at )[0-2]?\d[-_.:]?[0-5]\d|(?!\d))"
+)
 # A zip, or a folder further out, may well be named for a year or a district.
 SHORTEST_OUTER_ID = 5
 NO_ID = "The name does not start with the id of a stored parcel."
@@ -44,7 +46,7 @@ def match_by_name(files: list[str], stored: pd.Series) -> pd.DataFrame:
 
 
 def _possible_ids(stem: str) -> list[str]:
-    """The starts of a name, shortest first. No part of a camera's time stamp is one."""
+    """The starts of a name, shortest first. No part of a date or a time stamp is one."""
     stamp = _TIME_STAMP.match(stem)
     ends = (end.start() for end in _ID_END.finditer(stem))
     return [stem[:end] for end in ends if not stamp or end >= stamp.end()]

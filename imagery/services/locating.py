@@ -45,7 +45,7 @@ def match_by_place(
     jurisdiction: Jurisdiction, album: Album, matches: pd.DataFrame, keys: pd.Series
 ) -> pd.DataFrame:
     """Decides the files whose names give no id, and those far from their folder's parcel."""
-    matches = matches.assign(candidates=None)
+    matches = matches.assign(candidates=matches.get("candidates"))
     unnamed = matches.loc[matches["matched_by"] == "folder", "file"]
     cameras = {}
     for row, name in track(unnamed.items(), "Reading positions", len(unnamed)):

@@ -28,6 +28,11 @@ _KEEP_KNOWN = {
     "grade": "coalesce(nullif(given.grade, ''), stored.grade)",
     "source": "stored.source",
 }
+_KEEP_WHAT_PEOPLE_SAID = {
+    "taken": f"CASE WHEN stored.is_redated THEN stored.taken ELSE {_KEEP_KNOWN['taken']} END",
+    "grade": f"CASE WHEN stored.graded_by_id IS NULL THEN {_KEEP_KNOWN['grade']} "
+    "ELSE stored.grade END",
+}
 _INSERT_PICTURES = """
     INSERT INTO imagery_picture AS stored (digest, format, fingerprint, is_kept)
     SELECT * FROM unnest(%s::text[], %s::text[], %s::bytea[], %s::bool[])
@@ -60,7 +65,10 @@ def file_reader(views: ViewQuerySet) -> Callable[[str], bytes]:
 def attach(
     *, jurisdiction: Jurisdiction, model: type[Photo] | type[Tile], views: pd.DataFrame
 ) -> Summary:
-    """`views` has the model's columns, and those of `FILE_COLUMNS`."""
+    """`views` has the model's columns, and those of `FILE_COLUMNS`.
+
+    A `camera_date` counts only where no other date is given or stored.
+    """
     keys = ["parcel_id", "picture_id"]
     distinct = views.groupby(keys, as_index=False, sort=False).first()
     with writing(jurisdiction.slug):
@@ -71,14 +79,18 @@ def attach(
                 [pictures[name].iloc[start : start + PAGE].tolist() for name in FILE_COLUMNS],
             )
         stored = read_sql(
-            f"SELECT id, parcel_id, picture_id FROM {model._meta.db_table} "
-            "WHERE parcel_id = ANY(%s)",
+            "SELECT id, parcel_id, picture_id, taken IS NOT NULL AS is_dated "
+            f"FROM {model._meta.db_table} WHERE parcel_id = ANY(%s)",
             [distinct["parcel_id"].astype("int64").tolist()],
         )
         rows = distinct.drop(columns=FILE_COLUMNS[1:]).merge(stored, on=keys, how="left")
-        new = rows["id"].isna()
+        new, is_dated = rows["id"].isna(), rows.pop("is_dated").fillna(False).astype(bool)
+        if "camera_date" in rows:
+            by_camera = pd.to_datetime(rows.pop("camera_date")).mask(is_dated)
+            rows["taken"] = pd.to_datetime(rows["taken"]).fillna(by_camera)
+        rules = _KEEP_KNOWN | (_KEEP_WHAT_PEOPLE_SAID if model is Photo else {})
         copy_frame(rows[new].drop(columns="id"), model)
-        updated = len(update_rows(rows[~new].drop(columns=keys), model, _KEEP_KNOWN))
+        updated = len(update_rows(rows[~new].drop(columns=keys), model, rules))
         if new.sum() > PAGE:
             refresh_statistics(Picture, model)
         if updated or new.any():

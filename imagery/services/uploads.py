@@ -12,6 +12,7 @@ from django.utils.text import slugify
 from imagery.core.albums import gather_album
 from imagery.core.pictures import inspect_picture
 from imagery.models import Photo
+from imagery.services.corrections import restore_photo
 from imagery.services.folders import import_photos
 from imagery.services.storing import attach, camera_columns, save_file
 from parcels.core import limits
@@ -31,14 +32,18 @@ def add_photo(
     limits.PICTURE_BYTES.check(file.size or 0, "The file")
     picture = inspect_picture(file.read())
     row = save_file(picture) | camera_columns(picture)
-    row |= {"parcel_id": parcel.pk, "source": file.name, "taken": taken or picture.taken}
+    row |= {"parcel_id": parcel.pk, "source": file.name, "taken": taken}
+    row |= {"camera_date": picture.taken}
     jurisdiction = parcel.jurisdiction
     with writing(jurisdiction.slug):
         counts = attach(jurisdiction=jurisdiction, model=Photo, views=pd.DataFrame([row]))
-        if not counts["unchanged"]:
+        photo = parcel.photos.get(picture=picture.digest)
+        if photo.set_aside == Photo.SetAside.REMOVED:
+            restore_photo(photo=photo, actor=actor)
+        elif not counts["unchanged"]:
             text = f"Uploaded the photo {file.name}."
             record(jurisdiction, actor, Topic.PICTURES, text, parcel)
-    return parcel.photos.get(picture=picture.digest), bool(counts["added"])
+    return photo, bool(counts["added"])
 
 
 def upload_photos(
@@ -47,6 +52,7 @@ def upload_photos(
     photos: Sequence[UploadedFile],
     manifest: UploadedFile | None,
     actor: Actor,
+    dry_run: bool = False,
 ) -> Summary:
     """Photos and zips of them, matched as `import_photos` matches a folder."""
     limits.UPLOAD_BYTES.check(sum(file.size or 0 for file in photos), "The upload")
@@ -60,6 +66,7 @@ def upload_photos(
             folder=gather_album("the upload", kept),
             manifest=str(_keep(manifest, Path(folder, f"manifest.{suffix}"))) if manifest else None,
             actor=actor,
+            dry_run=dry_run,
         )
 
 

@@ -24,14 +24,18 @@ class Folder(FileSystemStorage):
         try:
             with os.fdopen(descriptor, "wb") as file:
                 shutil.copyfileobj(content, file)
-                # A power cut must not empty a model. Pictures are too many to wait for.
-                if not name.startswith("pictures/"):
-                    file.flush()
-                    os.fsync(file)
+                file.flush()
+                os.fsync(file)
             Path(draft).replace(path)
         except BaseException:
             Path(draft).unlink(missing_ok=True)
             raise
+        # The rows that name the file are committed next, and a power cut must not undo its name.
+        folder = os.open(path.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
         return name
 
     def listdir(self, path: str) -> tuple[list[str], list[str]]:

@@ -11,7 +11,7 @@ from condition.core.graders.bayes import fit_logistic
 from condition.core.grading import train_grader
 from condition.core.model import ConditionModel
 from condition.core.ranking import rank_conditions
-from condition.core.readings import as_readings, combine, letters
+from condition.core.readings import SUPPORT, as_readings, combine, letters
 from condition.core.scores import beats_guessing
 from condition.core.splitting import (
     buildings_of,
@@ -19,6 +19,7 @@ from condition.core.splitting import (
     split_by_building,
     whole_buildings,
 )
+from condition.core.weighing import chances_by_roll, likeliest, weigh
 from imagery.core.vectors import Pictures
 from parcels.core.scale import parse_scale
 from parcelsight.errors import NotEnoughDataError
@@ -139,6 +140,7 @@ def test_chips_grade_only_if_they_beat_year_built(shown_by_chips, used):
         (None, "B", "C", "1", True, "B photo"),
         (None, None, "C", "1", True, "C photo"),
         (None, None, "C", "1", False, "A roll"),
+        (None, None, "A", "1", True, "A roll"),
         (None, None, "C", None, False, "C photo"),
         (None, None, None, "2", True, "B roll"),
         (None, None, None, "9", True, "A aerial"),
@@ -152,9 +154,14 @@ def test_the_order_of_sources(override, given, predicted, grade, calibrated, exp
         "grade": grade,
     }
     parcels = pd.DataFrame(letters, index=[0], dtype="str").assign(
-        predicted_score=0.8, photo_is_stale=False, aerial_condition="A", aerial_score=0.1
+        photo_is_stale=False, aerial_condition="A", aerial_score=0.1, roll_year=2024
     )
-    ranked = rank_conditions(parcels, parse_scale("A=1;B=2;C=3"), calibrated).iloc[0]
+    parcels = parcels.assign(photographed=pd.Timestamp("2024-05-01"))
+    parcels[SUPPORT] = (
+        [[0.999 if predicted == each else 0.0005 for each in "ABC"]] if predicted else np.nan
+    )
+    scale = parse_scale("A=1;B=2;C=3")
+    ranked = rank_conditions(parcels, scale, chances_by_roll(), calibrated).iloc[0]
     assert " ".join(ranked[["condition", "condition_source"]].dropna()) == expected
     assert (ranked["recorded_condition"] == "A") == (grade == "1")
 
@@ -176,3 +183,29 @@ def test_a_sample_keeps_the_few_graded_buildings():
     shown = pd.DataFrame({"parcel": range(500), "picture": range(500)})
     sample = sample_buildings(shown.assign(grade=pd.Series("C", range(20))), 50, seed=0)
     assert (len(sample), sample["grade"].count()) == (50, 20)
+
+
+def weighed(support, recorded, years=0, checked=None):
+    recorded = pd.Series([recorded], dtype="str")
+    chances = chances_by_roll(checked=checked)
+    likely = weigh(np.array([support]), recorded, pd.Series([years]), chances)
+    return likeliest(likely, recorded).fillna(recorded).item(), likely[0]
+
+
+def test_a_photo_that_only_leans_to_c_overrules_no_record_and_makes_no_c():
+    assert weighed([0.05, 0.25, 0.7], "B")[0] == weighed([0.05, 0.25, 0.7], None)[0] == "B"
+    assert weighed([0.001, 0.004, 0.995], "B")[0] == "C"
+
+
+def test_an_old_grade_or_a_roll_that_proves_wrong_gives_way_sooner():
+    support = [0.001, 0.02, 0.979]
+    wrong = pd.DataFrame({"recorded": ["B"] * 40, "grade": ["B"] * 30 + ["C"] * 10})
+    assert weighed(support, "B")[0] == "B"
+    assert weighed(support, "B", years=15)[0] == weighed(support, "B", checked=wrong)[0] == "C"
+
+
+@given(st.lists(st.floats(1e-6, 1), min_size=3, max_size=3), st.sampled_from("ABC"))
+def test_a_record_gives_way_only_to_a_grade_that_is_more_likely_right_than_wrong(support, grade):
+    condition, likely = weighed(support, grade)
+    assert likely.sum() == pytest.approx(1)
+    assert condition == grade or likely["ABC".index(condition)] > 0.5

@@ -1,4 +1,5 @@
 import io
+import re
 
 import numpy as np
 import pytest
@@ -6,6 +7,7 @@ from django.contrib.auth.models import User
 from PIL import Image
 
 from condition.models import ConditionModelRecord, Dismissal
+from condition.services import labelling
 from imagery.core.pictures import to_jpeg
 from imagery.models import Photo
 from operations.core.town.facades import draw_facade
@@ -26,6 +28,12 @@ def street(tmp_path, write):
     run("import_photos", tmp_path)
 
 
+def press(page, keys):
+    for key in keys:
+        page.locator("#photo:visible").evaluate("photo => photo.decode()")
+        page.keyboard.press(key)
+
+
 def test_photos_are_graded_by_keyboard_under_the_analysts_name(live_server, street):
     client_with(Role.ANALYST, "street", "ann")
     user = User.objects.get()
@@ -34,15 +42,21 @@ def test_photos_are_graded_by_keyboard_under_the_analysts_name(live_server, stre
     run("extract_features")
     with watched_page(live_server.url) as page:
         log_in(page, f"{live_server.url}/j/street/grading/", "ann", "secret")
-        for key in ["a", "C", "u", "2", "x", "s", "c", "a"]:
-            page.locator("#photo:visible").evaluate("photo => photo.decode()")
-            page.keyboard.press(key)
+        page.route(
+            "**/grading/*/",
+            lambda sent: (
+                sent.fulfill(status=202) if sent.request.method == "POST" else sent.continue_()
+            ),
+        )
+        press(page, "aC")
+        page.locator("#trouble", has_text=re.compile(r"Not saved yet: parcel p., p.")).wait_for()
+        page.unroute_all()
+        press(page, "u2xsca")
         page.wait_for_selector("#finished:visible")
         page.wait_for_selector("[data-grade=A] output:text('2')")
         assert page.locator(".answer output").all_inner_texts() == ["2", "1", "1", "1"]
-    assert sorted(Photo.objects.filter(graded_by=user).values_list("grade", flat=True)) == list(
-        "AABC"
-    )
+    grades = Photo.objects.filter(graded_by=user).values_list("grade", flat=True)
+    assert sorted(grades) == ["", *"AABC"]
     assert Dismissal.objects.get().author == user
     assert AuditEntry.objects.filter(actor="ann").count() == 7
 
@@ -84,3 +98,17 @@ def test_a_shared_photo_is_offered_and_answered_once(street, tmp_path, write):
     assert len(client.get("/j/street/grading/next/").json()["photos"]) == 6
     client.post(f"/j/street/grading/{Photo.objects.get(parcel__account='p0').pk}/", {"grade": "B"})
     assert Photo.objects.filter(grade="B").count() == 6
+
+
+@pytest.mark.django_db
+def test_two_analysts_get_different_photos_and_cannot_undo_each_other(street, monkeypatch):
+    monkeypatch.setattr(labelling, "OFFERED_AT_ONCE", 3)
+    ann, bob = (client_with(Role.ANALYST, "street", name) for name in ("ann", "bob"))
+    hers, his = (each.get("/j/street/grading/next/").json()["photos"] for each in (ann, bob))
+    assert len({photo["id"] for photo in hers + his}) == 6
+    ann.post(hers[0]["answer"], {"grade": "C"})
+    for grade in ("A", ""):
+        assert "ann has graded it" in bob.post(hers[0]["answer"], {"grade": grade}).json()["detail"]
+    assert Photo.objects.get(pk=hers[0]["id"]).grade == "C"
+    run("delete_jurisdiction", "street", "--confirm")
+    assert not Photo.objects.exists()

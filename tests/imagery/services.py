@@ -20,6 +20,31 @@ CAPABILITIES = """<{root} version="{version}" {namespace}>
 <Layer><{tag}>{system}</{tag}><Layer><Name>ortho</Name></Layer><Layer><Name>roads</Name></Layer>
 </Layer></Capability></{root}>"""
 
+RESOLUTIONS = [2 * HALF_WORLD / 256 / 2**zoom for zoom in range(12, 20)]
+TILE_INFO = {
+    "cols": 256,
+    "origin": {"x": -HALF_WORLD, "y": HALF_WORLD},
+    "lods": [{"level": level, "resolution": each} for level, each in enumerate(RESOLUTIONS)],
+}
+MATRICES = "".join(
+    f"<TileMatrix><o:Identifier>L:{level}</o:Identifier><TileWidth>256</TileWidth>"
+    f"<ScaleDenominator>{each / 0.00028}</ScaleDenominator>"
+    f"<TopLeftCorner>{-HALF_WORLD} {HALF_WORLD}</TopLeftCorner></TileMatrix>"
+    for level, each in enumerate(RESOLUTIONS)
+)
+WMTS = f"""<Capabilities xmlns="http://www.opengis.net/wmts/1.0"
+ xmlns:o="http://www.opengis.net/ows/1.1">
+<Contents><Layer><o:Identifier>ortho</o:Identifier><Format>image/jpeg</Format>
+<Style isDefault="true"><o:Identifier>plain</o:Identifier></Style>
+<TileMatrixSetLink><TileMatrixSet>state</TileMatrixSet></TileMatrixSetLink>
+<TileMatrixSetLink><TileMatrixSet>web</TileMatrixSet></TileMatrixSetLink>
+<ResourceURL resourceType="tile" template=
+ "https://inner.invalid/wmts/{{TileMatrixSet}}/{{TileMatrix}}/{{TileRow}}/{{TileCol}}.jpg"/>
+</Layer>
+<TileMatrixSet><o:Identifier>state</o:Identifier>
+{MATRICES.replace(str(HALF_WORLD), "9")}</TileMatrixSet>
+<TileMatrixSet><o:Identifier>web</o:Identifier>{MATRICES}</TileMatrixSet></Contents></Capabilities>"""
+
 
 def wms_exception(code, text):
     return (
@@ -44,6 +69,17 @@ class Imagery:
         self.finest_zoom, self.beyond = 19, (404, b"")
 
     def respond(self, path, query):
+        if path.endswith("Cached/MapServer"):
+            return json.dumps({"capabilities": "Map,TilesOnly", "tileInfo": TILE_INFO}).encode()
+        if path.endswith(".xml") or (path, query.get("request")) == ("/wmts", "GetCapabilities"):
+            return WMTS.encode()
+        if path == "/wmts":
+            assert (query["layer"], query["tilematrixset"], query["style"]) == (
+                "ortho",
+                "web",
+                "plain",
+            )
+            path += "/{tilematrix}/{tilerow}/{tilecol}".format(**query)
         if path.endswith(("Server", "/query")):
             return self._arcgis_json(path, query)
         if query.get("request") == "GetCapabilities":
@@ -98,6 +134,9 @@ class Imagery:
 
     def _tile(self, path, query):
         zoom, column, row = map(int, re.findall(r"\d+", path)[-3:])
+        if "/tile/" in path or "/wmts" in path:
+            # These caches number their levels from zoom 12, and put the row first.
+            zoom, column, row = zoom + 12, row, column
         row = 2**zoom - 1 - row if path.startswith("/tms") else row
         side = 2 * HALF_WORLD / 2**zoom
         west, north = column * side - HALF_WORLD, HALF_WORLD - row * side

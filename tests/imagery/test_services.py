@@ -30,6 +30,9 @@ ADDRESSES = [
     "/wms/1.1.1/4326?service=WMS&request=GetCapabilities&layers=ortho",
     TILES,
     "/tms/{z}/{x}/{-y}.jpg",
+    "/arcgis/rest/services/Cached/MapServer",
+    "/wmts",
+    "/wmts/1.0.0/WMTSCapabilities.xml",
 ]
 KEY = "s3cr3t+K3y/77"
 
@@ -67,9 +70,16 @@ def test_the_naip_preset_dates_its_chips_and_neighbours_share_requests(street, s
 
 
 @pytest.mark.parametrize(
-    "beyond", [(404, b"<html>"), (204, b""), placeholder(), saved(Image.new("RGB", (256, 256)))],
-    ids=["404", "204", "placeholder", "black"],
-)  # fmt: skip
+    "beyond",
+    [
+        (404, b"<html>"),
+        (403, b"<Error><Code>AccessDenied</Code></Error>"),
+        (204, b""),
+        placeholder(),
+        saved(Image.new("RGB", (256, 256))),
+    ],
+    ids=["404", "denied", "204", "placeholder", "black"],
+)
 def test_missing_zooms_are_made_up_for_and_placeholders_never_stored(street, server, beyond):
     server.finest_zoom, server.beyond = 18, beyond
     summary = fetch(server.url + TILES, "--pixels=128")

@@ -10,7 +10,13 @@ import pandas as pd
 from parcels.core.roles import CONDITIONS
 from valuation.core.buildings import is_bare
 from valuation.core.discount.model import DiscountModel, ages_at
-from valuation.core.fields import ESTIMATE_FIELDS, METHOD_DETAILS, METHOD_FIELDS, MIN_REMAINING
+from valuation.core.fields import (
+    ESTIMATE_FIELDS,
+    METHOD_DETAILS,
+    METHOD_FIELDS,
+    MIN_REMAINING,
+    PROBABILITY,
+)
 from valuation.core.frames import EstimateFrame, FeatureFrame
 from valuation.core.methods.finishing import Factor, finish
 from valuation.core.methods.model import MethodModel
@@ -39,7 +45,9 @@ class Appraiser:
         prices, inputs = self._prices(parcels, vectors)
         if self.methods:
             prices = self._by_methods(self.methods, parcels, vectors, prices)
-        figures = parcels.filter(ESTIMATE_FIELDS).join([prices, self._discounts(parcels)])
+        figures = parcels.filter([*ESTIMATE_FIELDS, PROBABILITY]).join(
+            [prices, self._discounts(parcels)]
+        )
         figures["condition_reason"] = self._condition_reasons(parcels).where(
             parcels["condition"].isna()
         )
@@ -52,7 +60,9 @@ class Appraiser:
             ),
         )
         figures["condition_cost_reason"] = why_no_cost
-        return figures.filter([*ESTIMATE_FIELDS, *METHOD_FIELDS, *METHOD_DETAILS]), inputs
+        return figures.filter(
+            [*ESTIMATE_FIELDS, *METHOD_FIELDS, PROBABILITY, *METHOD_DETAILS]
+        ), inputs
 
     def wear_of(self, condition: str) -> float:
         """A parcel set to A is priced as `condition_cost` promised, at an A's usual wear."""

@@ -17,6 +17,7 @@ REASONS = ("condition_reason", "price_reason", "discount_reason", "condition_cos
 ESTIMATE_FIELDS = (*FIGURES, "recorded_condition", "predicted_condition", *REASONS)
 # These come after all others in exports, which keep their earlier columns' places.
 METHOD_FIELDS = ("price_method", "land_price", "building_price")
+PROBABILITY = "predicted_probability"
 # Why that method, and the amounts that lead from its starting figure to the price.
 METHOD_DETAILS = ("method_reason", "steps")
 MONEY = ("price", "price_low", "price_high", "condition_cost", "land_price", "building_price")

@@ -14,7 +14,7 @@ FeatureFrame = Annotated[
         *(name for name in columns_of(SaleFrame) if name != "price"),
         # What the analyst, the photos and the aerial chips say of the condition.
         *("override", "has_photo", "photo_applies", "photo_grade", "photo_refusal"),
-        *("predicted_condition", "predicted_score", "aerial_condition", "recorded_condition"),
+        *("predicted_condition", "predicted_probability", "aerial_condition", "recorded_condition"),
         # The one that counts. `wear` is a finer scale: below 1 for A, below 2 for B, else C.
         *("condition", "condition_source", "condition_score", "wear"),
         # The wear without a model's reading of the pictures, and by the roll alone.

@@ -131,6 +131,7 @@ class Estimate(models.Model):
     condition_cost = models.BigIntegerField(null=True)
     recorded_condition = models.TextField(choices=Condition, blank=True)
     predicted_condition = models.TextField(choices=Condition, blank=True)
+    predicted_probability = models.FloatField(null=True)
     condition_reason = models.TextField(blank=True)
     price_reason = models.TextField(blank=True)
     discount_reason = models.TextField(blank=True)

@@ -6,8 +6,9 @@ from typing import ClassVar, Self
 import numpy as np
 from scipy.special import softmax
 
+from condition.core.readings import UNKNOWN
 from condition.core.splitting import split_by_building
-from condition.core.study import UNKNOWN, Study
+from condition.core.study import Study
 from parcels.core.roles import CONDITIONS
 
 INVERSE_PENALTIES = (1e-4, 3e-4, 1e-3, 3e-3, 1e-2, 1e-1)

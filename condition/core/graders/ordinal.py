@@ -12,13 +12,15 @@ from scipy.special import expit
 
 from condition.core import prompts
 from condition.core.graders.bayes import Posterior, fit_logistic
-from condition.core.study import MAX_SAMPLED, UNKNOWN, Space, Study
+from condition.core.readings import UNKNOWN
+from condition.core.study import MAX_SAMPLED, Space, Study
+from condition.core.weighing import USUAL_SHARES
 from imagery.core.texts import for_pictures, mean_text_vectors
 
 # Log odds of each question, from a photo's likeness to B over A and to C over B.
 TEXT_SLOPES = np.array([[140.0, 14.0], [25.0, 170.0]])
 TEXT_OFFSETS = np.array([2.2, 0.5])
-USUAL_SHARES, SHARES_COUNT_AS = np.array([0.15, 0.8, 0.05]), 30
+SHARES_COUNT_AS = 30
 # Without a floor, a town with no run-down house would see its worst ones called C.
 RAREST_SHARE = 0.02
 # How far labels may move the level, the trust in what was believed, the weight of age, and the

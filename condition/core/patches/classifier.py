@@ -3,6 +3,7 @@
 import io
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ from condition.core.patches.settings import PatchSettings
 from imagery.core.devices import device_name
 from imagery.core.encoders import IMAGENET
 from imagery.core.networks.backbones import pretrained
-from imagery.core.networks.precision import quick_precision
+from imagery.core.networks.precision import Stepper, quick_precision
 from imagery.core.weights import RESNET_50
 from parcels.core.roles import CONDITIONS
 from parcelsight.cores import usable_cores
@@ -44,7 +45,7 @@ def fine_tune(
     done = _resume(checkpoint, network, optimiser, settings.epochs)
     # Grades are drawn equally often, or the network would learn to say the commonest.
     chances = 1 / np.bincount(labels)[labels]
-    steps = max(len(labels) // BATCH, 1)
+    steps, stepper = max(len(labels) // BATCH, 1), Stepper(optimiser)
     with stage("Fine-tuning on patches", (settings.epochs - done) * steps) as advance:
         for epoch in range(done, settings.epochs):
             rng = np.random.default_rng([seed, epoch])
@@ -54,12 +55,16 @@ def fine_tune(
             )
             for numbers, pixels in zip(drawn, batches, strict=True):
                 wanted = torch.from_numpy(labels[numbers]).to(device_name())
-                optimiser.zero_grad()
-                torch.nn.functional.cross_entropy(_logits(network, pixels), wanted).backward()
-                optimiser.step()
+                stepper.step(len(wanted), partial(_loss, network, pixels, wanted))
                 advance(1)
             _save(checkpoint, network, optimiser, epoch + 1)
     return safetensors.torch.save(_tensors(network.state_dict()))
+
+
+def _loss(
+    network: torch.nn.Module, pixels: torch.Tensor, wanted: torch.Tensor, rows: np.ndarray
+) -> torch.Tensor:
+    return torch.nn.functional.cross_entropy(_logits(network, pixels[rows]), wanted[rows])
 
 
 class Classifier:

@@ -11,8 +11,9 @@ from condition.core.model import ConditionModel
 from condition.core.patches.model import PatchModel, count_votes, cut_patches
 from condition.core.patches.relevance import RelevanceFilter
 from condition.core.patches.settings import METHOD, VOTES, PatchSettings
+from condition.core.readings import UNKNOWN
 from condition.core.splitting import split_by_building, without_near_duplicates
-from condition.core.study import UNKNOWN, Study
+from condition.core.study import Study
 from imagery.core.frames import PictureFrame
 from imagery.core.vectors import Pictures
 from parcels.core.folds import FOLD_COUNT

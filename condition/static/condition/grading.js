@@ -1,13 +1,15 @@
 // One key a photo. Answers are saved in order while the next photo is already shown.
 const REFILL_BELOW = 4;
 const MOST_PASSED = 300;
+const RETRY_MILLISECONDS = 2000;
 const element = (id) => document.getElementById(id);
 const { next: nextUrl, token } = element("grading").dataset;
 const answers = [...document.querySelectorAll(".answer")];
 const queue = [];
 const done = [];
-let saving = Promise.resolve();
-let unsaved = 0;
+const refused = [];
+const unsaved = JSON.parse(sessionStorage.getItem(nextUrl) ?? "[]");
+let saving = sendAll();
 let isFetching = false;
 let isExhausted = false;
 
@@ -19,7 +21,7 @@ async function ask(url, options) {
 }
 
 function complain(text) {
-  Object.assign(element("trouble"), { textContent: text, hidden: false });
+  Object.assign(element("trouble"), { textContent: text, hidden: !text });
 }
 
 async function refill() {
@@ -61,14 +63,33 @@ function show() {
 }
 
 function save(photo, grade, counted, change) {
-  const counter = answers.find((button) => button.dataset.grade === counted).querySelector("output");
-  const options = { method: "POST", headers: { "X-CSRFToken": token }, body: new URLSearchParams({ grade }) };
-  unsaved += 1;
-  saving = saving
-    .then(() => ask(photo.answer, options))
-    .then(() => (counter.value = Number(counter.value) + change))
-    .catch(() => complain(`Your answer for parcel ${photo.parcel} was not saved. Reload the page.`))
-    .finally(() => (unsaved -= 1));
+  unsaved.push({ url: photo.answer, parcel: photo.parcel, grade, counted, change });
+  sessionStorage.setItem(nextUrl, JSON.stringify(unsaved));
+  saving = saving.then(sendAll);
+}
+
+// Answers wait, in order and through a reload, until the server has taken or refused them.
+async function sendAll() {
+  while (unsaved.length) {
+    const [{ url, parcel, grade, counted, change }] = unsaved;
+    const options = { method: "POST", headers: { "X-CSRFToken": token }, body: new URLSearchParams({ grade }) };
+    const response = await fetch(url, options).catch(() => null);
+    if (response?.status === 204) {
+      const counter = answers.find((button) => button.dataset.grade === counted).querySelector("output");
+      counter.value = Number(counter.value) + change;
+    } else if ([400, 404].includes(response?.status)) {
+      const { detail } = await response.json().catch(() => ({ detail: "The photo is gone." }));
+      refused.push(`Parcel ${parcel}: ${detail}`);
+    } else {
+      const parcels = [...new Set(unsaved.map((each) => each.parcel))].join(", ");
+      complain(`Not saved yet: parcel ${parcels}. ${response ? "Reload the page" : "Keep this page open"}, and they are sent again.`);
+      await new Promise((resolve) => setTimeout(resolve, RETRY_MILLISECONDS));
+      continue;
+    }
+    unsaved.shift();
+    sessionStorage.setItem(nextUrl, JSON.stringify(unsaved));
+    complain(refused.join(" "));
+  }
 }
 
 function answer(grade) {
@@ -100,5 +121,5 @@ document.addEventListener("keydown", (event) => {
     button.click();
   }
 });
-window.addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
+window.addEventListener("beforeunload", (event) => unsaved.length && event.preventDefault());
 show();

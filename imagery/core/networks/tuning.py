@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 import safetensors.torch
@@ -12,7 +13,7 @@ from imagery.core.devices import device_name
 from imagery.core.encoders import Encoder, scaling_of
 from imagery.core.networks.assembly import Network
 from imagery.core.networks.backbones import architecture_of
-from imagery.core.networks.precision import quick_precision
+from imagery.core.networks.precision import Stepper, quick_precision
 from imagery.core.pictures import square_pixels
 from imagery.core.weights import CONFIG, WEIGHTS
 from parcelsight.progress import track
@@ -45,9 +46,11 @@ def fine_tune(
         with quick_precision(device):
             return network(torch.from_numpy(pixels).to(device))[:, 0].float()
 
-    first = vectors_of(rng.permutation(len(pictures))[:BATCH])
-    tuned = _last_blocks(network, first, blocks)
-    centre, spread = first.detach().mean(dim=0), first.detach().var(dim=0).sum().sqrt()
+    drawn = rng.permutation(len(pictures))[:BATCH]
+    tuned = _last_blocks(network, vectors_of(drawn[:1]), blocks)
+    with torch.no_grad():
+        first = vectors_of(drawn)
+    centre, spread = first.mean(dim=0), first.var(dim=0).sum().sqrt()
     signs = np.random.default_rng(0).choice([-1.0, 1.0], len(centre))
     direction = torch.tensor(signs / np.sqrt(len(signs)), dtype=torch.float32, device=device)
     wanted = torch.tensor((figures - figures.mean()) / figures.std(), device=device).float()
@@ -56,11 +59,14 @@ def fine_tune(
     batches = np.array_split(order, max(len(order) // BATCH, 2))
     optimiser = torch.optim.AdamW(tuned.values(), LEARNING_RATE)
     schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, len(batches))
+
+    def loss(numbers: np.ndarray, rows: np.ndarray) -> torch.Tensor:
+        found = (vectors_of(numbers[rows]) - centre) @ direction / (PROMINENCE * spread)
+        return torch.nn.functional.huber_loss(found, wanted[numbers[rows]])
+
+    stepper = Stepper(optimiser)
     for numbers in track(batches, "Fine-tuning the encoder", len(batches)):
-        found = (vectors_of(numbers) - centre) @ direction / (PROMINENCE * spread)
-        optimiser.zero_grad()
-        torch.nn.functional.huber_loss(found, wanted[numbers]).backward()
-        optimiser.step()
+        stepper.step(len(numbers), partial(loss, numbers))
         schedule.step()
     return _files(encoder, tuned)
 

@@ -10,7 +10,7 @@ from parcelsight.summary import Summary
 
 
 class Command(ParcelsightCommand):
-    help = "Import facade photos, matched to parcels by their names, by GPS or by a manifest."
+    help = "Import facade photos, matched to parcels by id, by address, by GPS or by a manifest."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("folder", type=Path, help="a folder, which may hold others, or a zip")
@@ -20,6 +20,7 @@ class Command(ParcelsightCommand):
         parser.add_argument(
             "--date-order", choices=DATE_ORDERS, help="when the manifest's dates do not show it"
         )
+        parser.add_argument("--dry-run", action="store_true", help="only list where each would go")
 
     def run(self, **options: Any) -> Summary:
         from imagery.services.folders import import_photos
@@ -29,4 +30,5 @@ class Command(ParcelsightCommand):
             folder=options["folder"],
             manifest=options["manifest"],
             date_order=options["date_order"],
+            dry_run=options["dry_run"],
         )

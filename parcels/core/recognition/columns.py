@@ -30,7 +30,7 @@ _ACCOUNT_ROLES = (*ROLL_ROLES, "roll_year", "parent_id")
 _MAP_ROLES = ("map_id", "geometry", "x", "y")
 _SUGGESTED = ("living_area", "class", "price", "date", "valid", "x", "y")
 _ESTIMATE = re.compile(
-    r"price|condition|discount|override|rerun"
+    r"price|condition|discount|override|rerun|predicted"
     r"|^(propertyclass|address|neighborhood)$"
     r"|^(roll(land|building)?value|assessed(value|land|building))$"
 )

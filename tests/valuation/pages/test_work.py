@@ -1,6 +1,7 @@
 """What analysts and admins do on the pages, and what the audit trail says of it."""
 
 import re
+from datetime import date
 
 import pandas as pd
 import pytest
@@ -20,6 +21,7 @@ from valuation.models import FrozenRecord, Job, Override, PriceModelRecord
 from valuation.services.jobs.revaluation import revaluation_job
 from valuation.services.jobs.runner import run_job_here
 from valuation.services.publishing import freeze_run, publish_run
+from valuation.services.review.overrides import withdraw_overrides
 
 pytestmark = pytest.mark.django_db
 PARCEL, QUEUE = "/j/elm/parcels/00001/", "/j/elm/review/"
@@ -138,6 +140,21 @@ def test_field_checks_are_listed_in_walking_order_and_findings_become_overrides(
         "C",
         "Field check: Leaks",
     )
+
+
+def test_a_finding_that_is_taken_back_leaves_the_price_as_it_was(elm, analyst, tmp_path):
+    Photo.objects.update(taken=date.today())
+    run("estimate", ELM)
+    before, key = exported(tmp_path, ELM).loc["00001"], elm.parcels.get(account="00001").pk
+    analyst.post(QUEUE, {"chosen": key, "outcome": "visit"})
+    grade = "C" if before["condition"] != "C" else "A"
+    analyst.post(f"{QUEUE}field-checks/", {"chosen": key, "condition": grade, "note": "Seen"})
+    assert Photo.objects.get().grade == grade
+    withdraw_overrides(
+        jurisdiction=elm, chosen=Override.objects.all(), user=User.objects.get(username="ana")
+    )
+    run("estimate", ELM)
+    assert exported(tmp_path, ELM).loc["00001"].equals(before)
 
 
 def test_an_override_keeps_the_models_figure_and_survives_a_rerun(elm, analyst, tmp_path):

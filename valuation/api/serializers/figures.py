@@ -65,6 +65,10 @@ class SplitSerializer(fields.Serializer):
     )
     land_price = fields.IntegerField(allow_null=True, help_text="The land's part of the price.")
     building_price = fields.IntegerField(allow_null=True, help_text="The rest, with outbuildings.")
+    predicted_probability = fields.FloatField(
+        allow_null=True,
+        help_text="That `predicted_condition` is right, given the roll's grade too.",
+    )
 
 
 class OfRunSerializer(fields.Serializer):

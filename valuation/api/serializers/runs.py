@@ -65,6 +65,9 @@ class StudySerializer(GroupedSerializer):
     sales_since = fields.DateField(allow_null=True)
     time_adjusted = fields.BooleanField()
     sales_without_a_price = fields.IntegerField()
+    published = GroupedSerializer(
+        required=False, help_text="The same study of the run's own values, which saw the sales."
+    )
     roll = GroupedSerializer(allow_null=True, help_text="The same study of the roll's values.")
     sales_chasing = fields.DictField()
     updating = fields.BooleanField(

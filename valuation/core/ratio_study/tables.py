@@ -4,11 +4,12 @@ from parcelsight.summary import Summary
 
 DIGITS = {"median_ratio": 3, "cod": 1, "prd": 3, "prb": 3, "vei": 1}
 _OF_A_LINE = {"n", *DIGITS, "vei_groups", "intervals", "out_of_range", "reasons"}
-_DETAIL = {*_OF_A_LINE, "trimmed", "by", "roll"}
+_DETAIL = {*_OF_A_LINE, "trimmed", "by", "published", "roll"}
 
 
 def readable_study(summary: Summary) -> Summary:
-    studies = {"estimates": summary} | ({"roll": summary["roll"]} if summary.get("roll") else {})
+    studies = {"estimates": summary}
+    studies |= {name: summary[name] for name in ("published", "roll") if summary.get(name)}
     whole = [
         {"values": name + suffix, **_line(figures)}
         for name, study in studies.items()
@@ -21,6 +22,7 @@ def readable_study(summary: Summary) -> Summary:
                 for row in study["by"].get(grouping, [])
             ]
             for name, study in studies.items()
+            if name != "published"
         }
         for grouping in summary["by"]
     }

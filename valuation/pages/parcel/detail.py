@@ -16,7 +16,13 @@ from valuation.models import Override, Review, Run
 from valuation.pages.lookups import find_parcel, page_of_run
 from valuation.pages.parcel.evidence import shown_evidence
 from valuation.pages.parcel.history import history_of
-from valuation.pages.parcel.pictures import PhotoForm, pictures_of, receive_photo
+from valuation.pages.parcel.pictures import (
+    PhotoForm,
+    correct_photo,
+    pictures_of,
+    receive_photo,
+    set_aside_photos,
+)
 from valuation.pages.review.overrides import approval_note
 from valuation.pages.review.queue import OUTCOMES, ReviewForm, asked_concern, concerns_of, queue_of
 from valuation.services.explanations.evidence import gather_evidence
@@ -52,6 +58,8 @@ def parcel_page(request: HttpRequest, reader: RunReader, id: str) -> HttpRespons
         return act(request, lambda: _override(request, parcel, form.cleaned_data))
     if action == "withdraw":
         return act(request, lambda: _withdraw(request, parcel))
+    if action == "correct_photo":
+        return act(request, lambda: correct_photo(request, parcel))
     if action == "photo":
         return act(request, lambda: receive_photo(request, parcel))
     if action == "review" and run:
@@ -67,6 +75,7 @@ def parcel_page(request: HttpRequest, reader: RunReader, id: str) -> HttpRespons
         "photo_form": PhotoForm(),
         "locator_map": locator_map(places, among=parcel),
         "pictures": pictures_of(parcel, run),
+        "set_aside": set_aside_photos(parcel) if reader.is_analyst else [],
         **shown_evidence(evidence),
         **history_of(reader, parcel),
     }

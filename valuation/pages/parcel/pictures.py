@@ -5,10 +5,15 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
 from condition.models import ConditionModelRecord, Reading
+from condition.services.answers import NO_BUILDING, grade_photo
 from imagery.models import VIEWS, Photo
+from imagery.services import corrections
 from parcels.models import Jurisdiction, Parcel
 from parcels.pages import page
 from parcels.pages.actions import cleaned
+from parcels.pages.guard import user_of
+from parcels.services.jurisdictions import writing
+from parcelsight.errors import InputError
 from parcelsight.summary import Summary
 from valuation.models import Run
 from valuation.services.runs.reader import visible_models
@@ -31,6 +36,49 @@ def receive_photo(request: HttpRequest, parcel: Parcel) -> str:
     return "The photo counts from the next run." if is_new else "The parcel already has this photo."
 
 
+class CorrectionForm(forms.Form):
+    photo = forms.IntegerField(min_value=0, max_value=2**62)
+    deed = forms.ChoiceField(choices=[(each, each) for each in ("save", "remove", "restore")])
+    taken = forms.DateField(required=False)
+    grade = forms.CharField(required=False, max_length=1)
+    parcel = forms.CharField(required=False, max_length=200)
+
+
+def correct_photo(request: HttpRequest, parcel: Parcel) -> str:
+    given, user = cleaned(CorrectionForm(request.POST)), user_of(request)
+    photo = get_object_or_404(parcel.photos, pk=given["photo"])
+    if given["deed"] != "save":
+        is_removal = given["deed"] == "remove"
+        (corrections.remove_photo if is_removal else corrections.restore_photo)(
+            photo=photo, actor=user
+        )
+        return f"The photo counts {'for nothing ' * is_removal}from the next run."
+    parcels = parcel.jurisdiction.parcels.active()
+    if (home := parcels.filter(account=given["parcel"] or parcel.account).first()) is None:
+        raise InputError(f"No parcel has the id {given['parcel']}.")
+    with writing(parcel.jurisdiction.slug):
+        if given["taken"] != photo.taken:
+            corrections.redate_photo(photo=photo, taken=given["taken"], actor=user)
+        if given["grade"] != _answer(photo):
+            grade_photo(photo=photo, grade=given["grade"], user=user, replaces=True)
+        if home != parcel:
+            photo.refresh_from_db()
+            corrections.move_photo(photo=photo, to=home, actor=user)
+    return "The change counts from the next run."
+
+
+def set_aside_photos(parcel: Parcel) -> list[Summary]:
+    return [
+        {"key": photo.pk, "digest": photo.picture_id, "taken": photo.taken, "source": photo.source}
+        | {"answer": _answer(photo), "why": photo.get_set_aside_display()}
+        for photo in parcel.photos.exclude(set_aside="").latest_first()
+    ]
+
+
+def _answer(photo: Photo) -> str:
+    return photo.grade or NO_BUILDING * bool(photo.graded_by_id)
+
+
 def pictures_of(parcel: Parcel, run: Run | None) -> list[Summary]:
     """Each photo comes with the `verdict` of the run's condition model."""
     from condition.services.grading import photo_verdicts
@@ -39,7 +87,7 @@ def pictures_of(parcel: Parcel, run: Run | None) -> list[Summary]:
     return [
         {"kind": kind, "key": view.pk, "digest": view.picture_id, "taken": view.taken}
         | (
-            {"grade": view.grade, "verdict": verdicts.get(view.pk)}
+            {"grade": view.grade, "answer": _answer(view), "verdict": verdicts.get(view.pk)}
             if isinstance(view, Photo)
             else {"metres": view.ground_metres}
         )

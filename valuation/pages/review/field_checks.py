@@ -66,6 +66,7 @@ def _visits(request: HttpRequest, run: Run) -> dict[str, Any]:
         *("id", "account", "address", "area", "longitude", "latitude", *_SHOWN),
         note=F("review__note"),
         in_photo=F("predicted_condition"),
+        likelihood=F("predicted_probability"),
         street=street,
         digits=Length("address"),
     )

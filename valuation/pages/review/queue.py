@@ -110,6 +110,7 @@ def _queue(request: HttpRequest, run: Run) -> dict[str, Any]:
     items = queue_of(request, run).values(
         *("parcel_id", "property_class", "roll_value", "price", "price_low", "price_high"),
         *("price_reason", "recorded_condition", "at_risk", "rank", "far_off", *RISKS),
+        *("predicted_condition", "predicted_probability"),
         account=F("parcel__account"),
         address=F("parcel__address"),
         change=F("price") / F("roll_value") - 1,

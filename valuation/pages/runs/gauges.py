@@ -46,6 +46,7 @@ def gauges(run: Run | None, ranges: Ranges) -> Summary:
             "meaning": MEANINGS[name],
             "all": reading(study, name, ranges),
             "trimmed": reading(study["trimmed"], name, ranges),
+            "published": study.get("published") and reading(study["published"], name, ranges),
             "roll": study["roll"] and reading(study["roll"], name, ranges),
             "range": " to ".join(f"{end:g}" for end in ranges.get(name, [])).replace("-", "−"),
             "gauge": _gauge(study, name, ranges),

@@ -5,10 +5,8 @@ from dataclasses import replace
 
 import pandas as pd
 
-from condition.core.ranking import rank_conditions
 from parcels.core.frames import ParcelFrame
 from parcels.models import Jurisdiction
-from parcels.services.grades import stored_scale
 from parcels.services.trained import open_model
 from valuation.core.appraisal import Appraiser
 from valuation.core.discount.model import DiscountModel
@@ -77,10 +75,7 @@ class LatestModels:
     def conditions_before_overrides(self, described: FeatureFrame) -> pd.Series:
         """For parcels whose condition is an analyst's, the one that they would have had."""
         regraded = described[described["override"].notna()].assign(override=None)
-        grader = self.features.condition_model
-        calibrated = bool(grader and grader.is_calibrated)
-        scale = stored_scale(self.features.jurisdiction)
-        return rank_conditions(regraded, scale, calibrated)["condition"]
+        return self.features.rank(regraded)["condition"]
 
     def blanks(self, described: FeatureFrame) -> pd.Series:
         model = self.appraiser.price

@@ -1,6 +1,6 @@
 """The review queue: a run's doubtful estimates, less those that an analyst has dealt with."""
 
-from datetime import date, timedelta
+from datetime import timedelta
 from itertools import chain
 from typing import Any
 
@@ -10,8 +10,7 @@ from django.db import transaction
 from django.db.models import Count, Exists, Expression, F, OuterRef, Q, QuerySet
 from django.db.models.functions import Coalesce
 
-from condition.services.answers import grade_photo
-from imagery.core.visits import ONE_VISIT
+from condition.services.answers import teach_finding
 from parcels.models import AuditEntry, Parcel, Topic
 from parcels.services.audit import entry
 from parcelsight.database.keys import key_list
@@ -128,10 +127,7 @@ def record_findings(*, run: Run, user: User, parcels: list[int], condition: str,
         put_override(
             override=Override(parcel=parcel, condition=condition, reason=note, author=user)
         )
-        for photo in parcel.photos.filter(grade="", taken__gt=date.today() - ONE_VISIT).exclude(
-            Q(dismissal__isnull=False) | Q(readings__refusal__gt="")
-        ):
-            grade_photo(photo=photo, grade=condition, user=user)
+        teach_finding(parcel=parcel, condition=condition, user=user)
     outcome = Review.Outcome.CLEARED
     return review_parcels(run=run, user=user, parcels=parcels, outcome=outcome, note=note)
 

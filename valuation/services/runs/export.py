@@ -9,7 +9,7 @@ from parcels.core.writers import check_destination, holds_geometry, write_table
 from parcelsight.database.large_reads import read_large_frame
 from parcelsight.progress import stage
 from parcelsight.summary import Summary
-from valuation.core.fields import METHOD_FIELDS, ROLL_PARTS
+from valuation.core.fields import METHOD_FIELDS, PROBABILITY, ROLL_PARTS
 from valuation.core.runs.assessed import assessed_values
 from valuation.core.runs.totals import account_for
 from valuation.services.runs.figures import OUTPUT_NAMES, SHOWN_FIELDS, ParcelsWithFigures
@@ -22,7 +22,7 @@ def export_estimates(*, reader: RunReader, path: Path) -> Summary:
     check_destination(path)
     run, parcels = reader.required_run, reader.parcels().filter(in_run=True)
     with stage(f"Writing {path.name}"):
-        frame = write_figures(reader, parcels, path, *METHOD_FIELDS, *_OF_THE_ROLL)
+        frame = write_figures(reader, parcels, path, *METHOD_FIELDS, PROBABILITY, *_OF_THE_ROLL)
     return {
         "jurisdiction": reader.jurisdiction.slug,
         "file": str(path),

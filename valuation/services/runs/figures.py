@@ -26,6 +26,7 @@ from valuation.core.fields import (
     MEASURES,
     METHOD_FIELDS,
     MONEY,
+    PROBABILITY,
     REASONS,
     ROLL_PARTS,
     measures,
@@ -44,7 +45,7 @@ SHOWN_FIELDS = (
 )
 DETAIL_FIELDS = (*FACTS, "adjusted_sale_price", *MEASURES)
 # All that one parcel's estimate has.
-ESTIMATE_ANSWER = (*SHOWN_FIELDS, *METHOD_FIELDS)
+ESTIMATE_ANSWER = (*SHOWN_FIELDS, *METHOD_FIELDS, PROBABILITY)
 # A frozen run's are those of its freeze. The parcel's own fields already have the plain names.
 PLACE_FIELDS = {f"run_{name}": name for name in ("address", "longitude", "latitude")}
 # What users call the fields that the query must call otherwise.
@@ -64,7 +65,7 @@ def with_figures(jurisdiction: Jurisdiction, run: Run | None) -> ParcelsWithFigu
         figures=FilteredRelation("estimates", condition=Q(estimates__run=run.pk if run else 0)),
         shown=FilteredRelation("overrides", condition=is_in_force(run, "overrides__")),
     )
-    fields: dict[str, Any] = {name: _stored(name) for name in ESTIMATE_FIELDS}
+    fields: dict[str, Any] = {name: _stored(name) for name in (*ESTIMATE_FIELDS, PROBABILITY)}
     absent = Case(
         When(figures__run__isnull=False, then=None),
         When(

@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 
 from condition.core.ranking import rank_conditions
+from condition.core.readings import SUPPORT
+from condition.core.weighing import chances_by_roll
 from condition.models import ConditionModelRecord
 from condition.services.grading import aerial_grades, latest_model, photo_grades
 from imagery.models import Kind
@@ -23,7 +25,7 @@ from valuation.services.training.encoder_pairs import PAIR, paired_vectors
 
 # A house may have been renovated between a sale and a photo further apart than this.
 PHOTO_REACH = pd.Timedelta(days=3 * 365)
-_PHOTO_GRADES = ["photo_grade", "predicted_condition", "predicted_score"]
+_PHOTO_GRADES = ["photo_grade", "predicted_condition", *SUPPORT]
 
 
 class FeatureLoader:
@@ -52,6 +54,11 @@ class FeatureLoader:
         described = sales.join(self.photos, on="parcel").assign(override=pd.Series(dtype="str"))
         too_far = (described["photographed"] - described["date"]).abs() > PHOTO_REACH
         return self._ranked(described.assign(photo_is_stale=False), ~too_far)
+
+    def rank(self, described: FeatureFrame) -> pd.DataFrame:
+        model, scale = self.condition_model, stored_scale(self.jurisdiction)
+        chances = (model and model.settings.get("chances")) or chances_by_roll()
+        return rank_conditions(described, scale, chances, bool(model and model.is_calibrated))
 
     def vectors(
         self, described: FeatureFrame, encoders: Mapping[str, str]
@@ -98,7 +105,7 @@ class FeatureLoader:
         # A house in the photo of an empty lot is the neighbour's, or one that the roll lacks.
         has_zero = (described["living_area"] == 0) | (described["building_value"] == 0)
         is_lot = is_bare(described) & has_zero
-        described.loc[is_lot, ["predicted_condition", "predicted_score"]] = np.nan
+        described.loc[is_lot, ["predicted_condition", *SUPPORT]] = np.nan
         described.loc[is_lot, "photo_refusal"] = "The roll shows no building."
         model = self.condition_model
         scale = stored_scale(self.jurisdiction)
@@ -107,7 +114,7 @@ class FeatureLoader:
         described = described.join(
             aerial_grades(model, described[is_ungraded & ~is_bare(described)])
         )
-        ranked = rank_conditions(described, scale, bool(model and model.is_calibrated))
+        ranked = self.rank(described)
         has_photo = described["parcel"].isin(self.photos.index) & described["photo_applies"]
         return (
             described.drop(columns="predicted_condition").join(ranked).assign(has_photo=has_photo)

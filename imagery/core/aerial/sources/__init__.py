@@ -8,6 +8,7 @@ from imagery.core.aerial.sources.base import Access, Source
 from imagery.core.aerial.sources.cog import RemoteSheet
 from imagery.core.aerial.sources.files import Mosaic
 from imagery.core.aerial.sources.wms import WmsService
+from imagery.core.aerial.sources.wmts import WmtsService
 from imagery.core.aerial.sources.xyz import TileService
 from parcelsight.errors import InputError
 
@@ -21,6 +22,7 @@ SOURCES: dict[str, Callable[[str, Access], Source]] = {
     r"https?://.*(\{|%7B)z(\}|%7D)": TileService,
     r"https?://[^?]+\.tiff?(\?|$)": RemoteSheet,
     r"https?://[^?]+/(Image|Map)Server(/export(Image)?)?/?(\?|$)": ArcGisService,
+    r"https?://[^?]+(/wmts/?(\?|$)|WMTSCapabilities\.xml|\?(.*&)?service=wmts)": WmtsService,
     r"https?://": WmsService,
 }
 

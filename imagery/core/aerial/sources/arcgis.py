@@ -1,4 +1,4 @@
-"""An ArcGIS ImageServer, or a MapServer that shows an orthophoto."""
+"""An ArcGIS ImageServer, or a MapServer that shows an orthophoto, which may have only tiles."""
 
 import re
 from datetime import UTC, date, datetime, timedelta
@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from imagery.core.aerial.sources.base import COARSEST_ZOOM, Access
+from imagery.core.aerial.sources.grids import other_grid, web_levels, zooms_of
 from imagery.core.aerial.sources.pyramid import Pyramid, block_within
 from parcels.core.mercator import TILE_PIXELS, to_world, zoom_for
 from parcels.core.sources.web import read_json
@@ -25,9 +26,16 @@ class ArcGisService(Pyramid):
         self.survey = access.survey or self._survey()
         self.block_pixels, self.date_field = self.survey["block"], self.survey["date_field"]
         self.zooms = (COARSEST_ZOOM, self.survey["finest_zoom"])
+        if levels := self.survey.get("levels"):
+            self.zooms, self.absent_statuses = zooms_of(levels, COARSEST_ZOOM), (204, 404)
         self._date_of_block = lru_cache(1024)(self._ask_date)
 
     def request(self, zoom: int, column: int, row: int) -> tuple[str, dict[str, object]]:
+        if levels := self.survey.get("levels"):
+            return (
+                f"{self.url}/tile/{levels.get(str(zoom))}/{row}/{column}",
+                self.where.query_with(),
+            )
         operation = "exportImage" if self.is_image_server else "export"
         return f"{self.url}/{operation}", self.where.query_with(
             bbox=self.mercator_box(zoom, column, row),
@@ -45,6 +53,8 @@ class ArcGisService(Pyramid):
 
     def _survey(self) -> dict[str, Any]:
         about = self._ask("")
+        if "TilesOnly" in (about.get("capabilities") or ""):
+            return self._survey_of_tiles(about.get("tileInfo") or {})
         options = {"format": "png32", "transparent": "true"}
         if self.is_image_server:
             # This gives JPEG, except where some of the picture is transparent.
@@ -60,6 +70,16 @@ class ArcGisService(Pyramid):
             "options": options,
             "date_field": next(filter(_DATE_FIELD.search, dates), None),
         }
+
+    def _survey_of_tiles(self, tiles: dict[str, Any]) -> dict[str, Any]:
+        corner = tuple((tiles.get("origin") or {}).get(axis, 0) for axis in "xy")
+        levels = web_levels(
+            (str(each["level"]), each["resolution"], tiles.get("cols", 0), corner)
+            for each in tiles.get("lods") or []
+        )
+        if not levels:
+            raise InputError(other_grid(self.name))
+        return {"block": TILE_PIXELS, "finest_zoom": None, "date_field": None, "levels": levels}
 
     def _ask_date(self, column: int, row: int) -> date | None:
         """Unknown where several flights overlap, as the catalogue does not say which is shown."""

@@ -41,6 +41,10 @@ class Pyramid(Remote):
         """The address and the query of one block."""
         raise NotImplementedError
 
+    def is_absent(self, status: int, content: bytes) -> bool:
+        """Whether an answer means that there is no imagery there."""
+        return status in self.absent_statuses or (status == 200 and not content)
+
     def draw(self, frame: np.ndarray, pixels: int) -> Image.Image:
         zoom = min(zoom_for(ground_width(frame) / pixels, frame[0, 1]), self.zooms[1])
         corners = np.column_stack(to_world(*frame.T)) * TILE_PIXELS * 2**zoom
@@ -90,7 +94,7 @@ class Pyramid(Remote):
         return None if block is None or is_placeholder(block) else block
 
     def _read_picture(self, status: int, content: bytes) -> Image.Image | None:
-        if status in self.absent_statuses or (status == 200 and not content):
+        if self.is_absent(status, content):
             return None
         if status == 200:
             with suppress(InputError), opened(content) as picture:

@@ -34,6 +34,11 @@ class TileService(Pyramid):
         query = {name: filled(value) for name, value in self.where.query.items()}
         return filled(self.where.url), query
 
+    def is_absent(self, status: int, content: bytes) -> bool:
+        # A bucket that may not be listed denies access to a tile that it lacks.
+        is_denied = status == 403 and b"<Code>AccessDenied</Code>" in content
+        return is_denied or super().is_absent(status, content)
+
     def block(self, zoom: int, column: int, row: int) -> Image.Image | None:
         """The tile, or else its part of a coarser one."""
         for up in range(max(min(MAX_ZOOMS_UP, zoom - COARSEST_STAND_IN), 0) + 1):

@@ -34,7 +34,7 @@ export function figures(parcel) {
     SOURCES[parcel.condition_source],
     isRegraded && parcel.model_condition && `It was ${parcel.model_condition}.`,
     !isRegraded && parcel.recorded_condition && parcel.recorded_condition !== parcel.condition && `The roll says ${parcel.recorded_condition}.`,
-    parcel.predicted_condition && parcel.predicted_condition !== parcel.condition && `The photo reads ${parcel.predicted_condition}.`,
+    parcel.predicted_condition && parcel.predicted_condition !== parcel.condition && `The photo reads ${parcel.predicted_condition}${parcel.predicted_probability === null ? "" : `, ${Math.round(100 * parcel.predicted_probability)}% likely`}.`,
   );
   return text(
     "dl",
