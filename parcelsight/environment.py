@@ -17,6 +17,14 @@ def hosts(scheme: str) -> list[str]:
     return [name for given, _, name in written if (given or "https") == scheme]
 
 
+def hsts_reach() -> tuple[bool, bool]:
+    """Whether HSTS covers subdomains, and whether it asks browsers to preload it."""
+    reach = os.environ.get("PARCELSIGHT_HSTS", "").strip().lower()
+    if reach not in ("", "subdomains", "preload"):
+        raise SetupError("PARCELSIGHT_HSTS is subdomains or preload, or is left out.")
+    return bool(reach), reach == "preload"
+
+
 def proxies() -> list[IPv4Network | IPv6Network]:
     try:
         return [ip_network(each, strict=False) for each in _listed("PARCELSIGHT_PROXIES")]

@@ -21,7 +21,9 @@ CSRF_TRUSTED_ORIGINS = [f"https://{host}" for host in ALLOWED_HOSTS]
 # parcelsight.web.transport lifts these for the plain hosts.
 SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
 SECURE_HSTS_SECONDS = 365 * 24 * 3600
-SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+# Either would take an office's other sites off the web if they lack TLS, so both are asked for.
+SECURE_HSTS_INCLUDE_SUBDOMAINS, SECURE_HSTS_PRELOAD = environment.hsts_reach()
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 # The largest upload, and the form around it.
 MAX_REQUEST_BYTES = 2 * 2**30 + 2**20
 DATA_UPLOAD_MAX_NUMBER_FILES = 500
@@ -72,6 +74,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "parcelsight.web.bodies.bounded_bodies",
+    "parcelsight.web.logins.remembering_browsers",
     "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "parcelsight.urls"

@@ -33,20 +33,12 @@ def offer_background(
     taken: date | None,
     wanted: bool | None,
 ) -> str | None:
-    """What became of it, for the summary. Unless asked for, nothing that may be a key is kept."""
-    from imagery.core.aerial.sources import PRESETS
-    from imagery.core.aerial.sources.addresses import KEY_VARIABLE
-
+    """What became of it, for the summary. Unless asked for, no service's address is kept."""
     if wanted is False:
         Background.objects.filter(jurisdiction=jurisdiction, address=_portable(source)).delete()
         return None
-    if wanted is None and source.address in PRESETS.values():
-        return "Not shown on the map. Add --background to show it."
-    if wanted is None and source.may_need_key:
-        return (
-            "Not shown on the map, as the address may hold a key. Write {key} in its place and set "
-            f"{KEY_VARIABLE}, or add --background if it holds none."
-        )
+    if wanted is None and source.is_remote:
+        return "Not shown on the map. Add --background to store the address and show it."
     remembered = {
         "name": source.name,
         "address": _portable(source),

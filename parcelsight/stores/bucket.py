@@ -30,7 +30,13 @@ def _explained(method: Callable[..., Any]) -> Callable[..., Any]:
 
 
 class Bucket(S3Storage):
-    client_config = Config(connect_timeout=5, retries={"mode": "standard"})
+    client_config = Config(
+        connect_timeout=5,
+        retries={"mode": "standard"},
+        # Some stores refuse the checksums that boto3 adds by default.
+        request_checksum_calculation="when_required",
+        response_checksum_validation="when_required",
+    )
     # Callers already work on many files at once.
     transfer_config = TransferConfig(use_threads=False)
     max_memory_size = 32 * 2**20

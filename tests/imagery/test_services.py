@@ -3,8 +3,6 @@ import time
 import pytest
 import rasterio
 from django.core import serializers
-from hypothesis import given
-from hypothesis import strategies as st
 from PIL import Image
 
 from imagery.core.aerial import sources
@@ -171,36 +169,14 @@ def test_keys_are_sent_but_never_shown_or_stored(street, server, monkeypatch, ad
     address = address.replace("http://HOST", server.url).replace("HOST", server.url[7:])
     shown = str(fetch(address))
     assert any(part in str(server.pictures[0]) for part in (KEY, "s3cr3tK3y", "Basic bWU6"))
-    assert Background.objects.exists() == ("{key}" in address)
+    assert not Background.objects.exists()
+    if "K3y/xyz" not in address:
+        assert fetch(address, "--background")["background"] == "Shown on the map."
     server.fault = lambda path, query: wms_exception("Denied", f"Not for {path} {query}")
     with pytest.raises(InputError, match="Not for") as refusal:
         fetch(address, "--again")
     rows = [row for model in (Tile, Background, AuditEntry) for row in model.objects.all()]
     assert "s3cr3t" not in shown + str(refusal.value) + serializers.serialize("json", rows)
-
-
-@given(st.from_regex(r"[A-Za-z]{4,9}[0-9][A-Za-z0-9]{7,30}", fullmatch=True), st.integers(0, 3))
-def test_a_key_is_noticed_wherever_it_stands(key, place):
-    forms = ["{}@h.test/wms", "h.test/wms?k={}", "h.test/{}/wms", "h.test/t/{}.png"]
-    address = Address("https://" + forms[place].format(key))
-    assert address.may_hold_key
-    assert place > 1 or key not in address.without_keys
-
-
-@pytest.mark.parametrize("key", ["sesame", "OpenSesame", "XKCD", "4821", "blue-horse"])
-def test_a_key_that_looks_like_a_word_is_noticed(key):
-    address = Address(f"https://gis.elm.test/elm/{key}/tiles/{{z}}/{{x}}/{{y}}.png")
-    assert (address.may_hold_key, [*filter(None, address.secrets)]) == (True, [key])
-
-
-@pytest.mark.parametrize(
-    "path",
-    ["/geoserver/ortho2024/wms?layers=a", "/tiles/1.0.0/Ortho_2022/{z}/{x}/{-y}.png",
-     "/arcgis/rest/services/Im4g3ry_6in/ImageServer", "/arcgis/services/Air/MapServer/WMSServer"],
-)  # fmt: skip
-def test_an_ordinary_address_is_kept_whole(path):
-    address = Address(f"https://h.test{path}")
-    assert (address.may_hold_key, address.without_keys) == (False, f"https://h.test{path}")
 
 
 def test_a_password_may_hold_any_letter():

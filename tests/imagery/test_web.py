@@ -76,7 +76,7 @@ def test_a_fetched_source_is_served_as_tiles(street, server, address):
 
     viewer, source = token_client("default"), server.url + address if address else server.sheet
     assert viewer.get(url(*CENTRE)).status_code == 404
-    run("fetch_tiles", source, "--pixels=32")
+    run("fetch_tiles", source, "--pixels=32", *["--background"] * bool(address))
     west, south, east, north = background_of(Jurisdiction.objects.get()).bounds
     assert west < CENTRE[0] < east
     assert south < CENTRE[1] < north

@@ -14,6 +14,7 @@ from django.test import Client
 from parcels.models import Jurisdiction, Token
 from parcelsight.errors import InputError
 from parcelsight.logs import DAYS_KEPT, DailyFile
+from parcelsight.web.logins import MAX_NAMES
 from tests.helpers import run
 
 pytestmark = pytest.mark.django_db
@@ -59,6 +60,16 @@ def test_a_lock_ends_in_time_whatever_is_tried_meanwhile(locked):
             attempt_time=F("attempt_time") - settings.AXES_COOLOFF_TIME / 2
         )
     assert log_in("password").status_code == 302
+
+
+def test_an_address_that_tries_many_names_is_stopped_but_known_browsers_are_not(admin_user):
+    known, form = Client(REMOTE_ADDR="198.51.100.1"), {"username": "admin", "password": "password"}
+    known.post("/admin/login/", form)
+    known.post("/admin/logout/")
+    assert {log_in("guess", f"user{n}").status_code for n in range(MAX_NAMES)} == {200}
+    assert log_in("password").status_code == 429
+    assert known.post("/admin/login/", form).status_code == 302
+    assert log_in("password", address="198.51.100.2").status_code == 302
 
 
 def test_an_operator_unlocks_a_user(locked):

@@ -30,7 +30,13 @@ def visit(host, peer, **headers):
 def test_the_settings_pass_djangos_check_for_deployment():
     out = io.StringIO()
     call_command("check", "--deploy", "--fail-level=DEBUG", stdout=out)
-    assert "no issues (0 silenced)" in out.getvalue()
+    assert "no issues (2 silenced)" in out.getvalue()
+
+
+def test_hsts_leaves_an_offices_other_sites_alone_unless_asked(monkeypatch):
+    assert environment.hsts_reach() == (False, False)
+    monkeypatch.setenv("PARCELSIGHT_HSTS", "subdomains")
+    assert environment.hsts_reach() == (True, False)
 
 
 @pytest.mark.parametrize(

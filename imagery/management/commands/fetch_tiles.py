@@ -30,7 +30,7 @@ class Command(ParcelsightCommand):
         parser.add_argument(
             "--background",
             action=BooleanOptionalAction,
-            help="show it on the map (default: yes, but for naip and addresses with a key)",
+            help="show it on the map (default: yes for files, no for services)",
         )
 
         sizes = parser.add_argument_group("scales (default: lot; repeat an option for several)")

@@ -26,11 +26,10 @@ class Access:
 class Source:
     """May be shared by threads."""
 
-    # To show and to store. Neither holds a key that could be recognised as one.
+    # To show, and to store. A service's path may hold a key, so it is stored only when asked for.
     name: str
     address: str
-    # Whether `address` was given with what may be a key.
-    may_need_key = False
+    is_remote = False
     # Plain data that saves work when the source is opened again.
     survey: Any = None
     # West, south, east and north, if the source knows them.

@@ -16,10 +16,11 @@ FAILURE_SECONDS = 60
 
 
 class Remote(Source):
+    is_remote = True
+
     def __init__(self, given: str, access: Access) -> None:
         self.where, self.access = Address(given), access
         self.name, self.address = self.where.host, self.where.without_keys
-        self.may_need_key = self.where.may_hold_key
         self.client = Client(
             self.where.headers,
             self.where.secrets,
