@@ -11,9 +11,10 @@ from parcels.core.mapping import Columns, Mapping, evaluate, is_alike, recall_co
 from parcels.core.membership import is_among
 from parcels.core.personal import personal_columns
 from parcels.core.recognition.columns import ROLL_ROLES, recognise_columns
-from parcels.core.recognition.contents import spread
+from parcels.core.recognition.contents import MIN_TELLING, spread
 from parcels.core.recognition.location import has_outlines
 from parcels.core.roles import NUMBER_FACTS, TEXT_FACTS
+from parcels.core.sources.archive import LOOSE_SUFFIXES
 from parcels.core.table import SeveralTablesError, Table
 from parcels.core.text import as_code
 from parcels.core.words import words_of
@@ -23,6 +24,7 @@ _FACT_ROLES = {*NUMBER_FACTS, *TEXT_FACTS, "depreciation"}
 _PLACE_ROLES = {"x", "geometry", "address"}
 _OF_AN_OUTLINE = {"id", "pin", "parcel", "account", "map", "lot", "block", "gis", "counter"}
 _OF_AN_OUTLINE |= {"shape", "area", "length"}
+_UNRELATED = "No column of it names the roll's parcels."
 MIN_SINGLE_ROWS = 0.95
 
 
@@ -65,6 +67,9 @@ def plan_import(
     if len(tables) == 1:
         return [Part(name, table, stated) for name, table in tables.items()], {}
     parts = [recognised(name, table, stated, remembered) for name, table in tables.items()]
+    if len(usable := [part for part in parts if _may_describe_parcels(part)]) == 1:
+        unused = [part.name for part in parts if part is not usable[0]]
+        return [Part(usable[0].name, usable[0].table, stated)], dict.fromkeys(unused, _UNRELATED)
     for role, expressions in stated.items():
         if not any(role in part.stated for part in parts):
             raise InputError(f"No table of {source} has the column {expressions[0]!r}.")
@@ -116,6 +121,17 @@ def _applicable(table: Table, stated: Columns) -> Columns:
     return found
 
 
+def _may_describe_parcels(part: Part) -> bool:
+    """A readme or a list of codes has no role to speak of, and few rows."""
+    has_roles = part.played & {*ROLL_ROLES, "id", "map_id", "x", "geometry"}
+    is_long = len(part.table.cells) >= MIN_TELLING and len(part.table.cells.columns) > 1
+    return bool(has_roles or part.table.shapes is not None or (is_long and not _is_text(part)))
+
+
+def _is_text(part: Part) -> bool:
+    return part.name.lower().endswith(LOOSE_SUFFIXES)
+
+
 def _richness(part: Part) -> float:
     """A roll outranks a list of sales that repeats some of its facts."""
     facts = len(part.played & _FACT_ROLES) + ("price" in part.played) / 2
@@ -137,7 +153,7 @@ def _add_table(part: Part, chosen: list[Part], ids: KeyIndex) -> str | None:
     join = find_join(part.table, ids, used_columns(part.table, facts))
     lists_sales = {"price", "date"} <= part.played
     if join is None and not (lists_sales and "id" in part.played):
-        return "No column of it names the roll's parcels."
+        return _UNRELATED
     if join and "id" not in part.stated:
         part.stated["id"] = part.roles["id"] = [join.expression.split("|")[0]]
     if not lists_sales:

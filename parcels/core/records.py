@@ -30,7 +30,7 @@ from parcels.core.sale_marks import read_marks, read_parcel_counts, read_vacancy
 from parcels.core.table import Table
 from parcels.core.text import SHAPE_START, as_code, as_text, loose_key, squash
 from parcels.core.units import AREAS, convert_areas, unit_of_name, units_in_cells
-from parcels.core.validity import codes_that_follow_values, is_worded, parse_validity
+from parcels.core.validity import codes_that_follow_values, is_worded, parse_validity, roll_values
 from parcelsight.errors import InputError
 
 EARLIEST_YEAR_BUILT = 1300
@@ -302,9 +302,8 @@ class _Reader:
         self.mapping.valid_codes = self.mapping.valid_codes or self.alike.valid_codes
         self.remarks.reject_overlong(as_text(deed), "The deed")
         codes = as_text(valid).where(amounts.notna())
-        values = self.column("total_value")
-        if not (self.mapping.valid_codes or values is None or is_worded(codes.dropna())):
-            values = parse_numbers(values, self.decimal, MIN_AMOUNT)
+        if not (self.mapping.valid_codes or is_worded(codes.dropna())):
+            values = roll_values(self.table, self.mapping.columns, self.decimal)
             self.mapping.valid_codes = codes_that_follow_values(codes, amounts, values, days) or []
         return pd.DataFrame(
             {

@@ -6,7 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from parcels.core.mapping import Columns, evaluate
+from parcels.core.numbers import MIN_AMOUNT, DecimalMark, parse_numbers
 from parcels.core.sale_marks import read_flags, speaks_against
+from parcels.core.table import Table
 from parcels.core.text import as_text, listing, loose_key, squash
 from parcelsight.errors import InputError
 
@@ -74,6 +77,15 @@ def parse_validity(codes: pd.Series, valid_codes: Sequence[str]) -> pd.Series:
     return _meanings(codes).fillna(False).mask(codes.isna())
 
 
+def roll_values(table: Table, columns: Columns, decimal: DecimalMark) -> pd.Series:
+    """By row the total value, or else land plus building, or else zero."""
+    roles = ["total_value"] if columns.get("total_value") else ["land_value", "building_value"]
+    if not all(map(columns.get, roles)):
+        return pd.Series(0.0, table.cells.index)
+    parts = (parse_numbers(evaluate(table, columns[r][0]), decimal, MIN_AMOUNT) for r in roles)
+    return pd.concat(parts, axis="columns").sum(axis="columns")
+
+
 def codes_that_follow_values(
     codes: pd.Series, prices: pd.Series, values: pd.Series, days: pd.Series | None = None
 ) -> list[str] | None:
@@ -82,6 +94,8 @@ def codes_that_follow_values(
     Nominal prices count against a code. None when the codes do not differ clearly.
     """
     known = prices.notna() & (values > 0)
+    if known.sum() < 2 * MIN_SALES_PER_CODE:
+        return None
     codes = as_text(codes)[known].fillna(NO_CODE)
     ratios = np.log(prices[known].where(prices[known] >= NOMINAL_PRICE) / values[known])
     years = pd.Series(0, ratios.index) if days is None else days[known].dt.year.fillna(0)

@@ -139,7 +139,8 @@ _WORDS = """
     recording recorded recd registry
     book bk liber volume vol
     page pg
-    valid validity validation qualified qualification usable useable verified verification
+    valid validity validation qualified qualification usable useable
+    verified verification
     valid armslength arm
     length len leng
     quality qual qlty

@@ -97,6 +97,7 @@ def test_the_parts_of_an_id_make_one():
 
 def test_a_row_counter_is_no_attribute():
     assert list(read("Lfd=counter, PIN=id, OBJECTID=id").rows) == ["id"]
+    assert list(read("PIN=id", **{"Unnamed: 0": [*range(4, 204)] * 2}).rows) == ["id"]
 
 
 @pytest.mark.parametrize(
@@ -168,3 +169,13 @@ def test_a_new_building_of_low_percent_good_is_unfinished():
     rows = read("PIN=id", percent_good=[5, 99, 5, 60] * 100, **facts).rows
     found = rows[["percent_complete", "percent_good"]][:4].fillna(0).to_numpy().tolist()
     assert found == [[5, 0], [0, 99], [0, 5], [0, 60]]
+
+
+def test_land_and_building_stand_in_for_a_total_that_validity_is_judged_by():
+    layout = "PIN=id, Land Value=land_value, Bldg Value=building_value, Price=price, Date=date"
+    assert read(f"{layout}, Sale Code=valid_code").mapping.valid_codes == ["01"]
+
+
+@pytest.mark.parametrize("column", [{"Verified": [*"YN"] * 200}, {"Valid From": "2020-01-01"}])
+def test_what_only_sounds_like_validity(column):
+    assert "valid" not in read(SALES, **column).mapping.columns

@@ -219,3 +219,15 @@ def test_areas_that_release_0_3_stored_keep_their_unit(write):
     run("import_data", write("PID,living_m2,lot_sqft\n1,100,43560\n"))
     added = Assessment.objects.get(parcel__account="1")
     assert (round(added.living_area), round(added.lot_area, 6)) == (1076, 1)
+
+
+def test_a_readme_is_no_rival_to_a_map_or_a_table_without_ids(tmp_path):
+    for name in ("map", "sales"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "readme.txt").write_text("About, in short\n" + "Parcels, roads\n" * 30)
+    layer(GIS_ID=keys("{}-{}")).to_file(tmp_path / "map/parcels.shp")
+    SALES.drop(columns="PID").to_csv(tmp_path / "sales/sales.csv", index=False)
+    assert [run("import_data", tmp_path / name)["added"] for name in ("map", "sales")] == [
+        COUNT,
+        30,
+    ]

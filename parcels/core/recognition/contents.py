@@ -102,7 +102,11 @@ class Column:
     def is_row_counter_by_name(self) -> bool:
         meanings = self.words.meanings - {"id", "number", "name"}
         is_named = meanings and meanings <= {"counter", "row"} and not self.words.unknown
-        return bool(is_named) and self.filled == 1 and self.distinct == len(self.text)
+        if not is_named or self.filled < 1:
+            return False
+        # Files that were put together keep their own counts.
+        steps = pd.to_numeric(as_text(self.cells.head(SAMPLE_ROWS)), errors="coerce").diff()
+        return self.distinct == len(self.text) or bool((steps == 1).mean() > 0.9)
 
     @property
     def is_row_counter(self) -> bool:

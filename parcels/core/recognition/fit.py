@@ -179,7 +179,8 @@ def _deed(column: Column) -> float:
 
 def _codes(column: Column) -> float:
     is_amount = column.is_numeric and column.numbers.median() >= MIN_AMOUNT
-    return VETO if column.distinct > 2 * MAX_CODES or is_amount else 0
+    is_date = not column.is_numeric and column.share(r"\d+[-/.]\d+[-/.]\d") > 0.5
+    return VETO if column.distinct > 2 * MAX_CODES or is_amount or is_date else 0
 
 
 def _parcel_count(column: Column) -> float:

@@ -167,7 +167,8 @@ _NAMINGS = {
         "not valid code .9, not use code .8, invalid .7, "
         "sale quality .8, quality code .4, sale value .45, sale code .45, "
         "sale description .45, sale type .4, sale reason .45, sale flag .4, sale category .4, "
-        "sale class .4, market sale .45, quality .3, deed type .3, deed code .25",
+        "sale class .4, market sale .45, quality .3, deed type .3, deed code .25, "
+        "verified .4",
         f"{_SALE} code id flag description type length reason market quality deed:.1",
     ),
     "parcel_count": Naming(

@@ -12,7 +12,8 @@ from parcels.core.recognition.fit import evidence
 from parcels.core.recognition.names import LIKELY, POSSIBLE, SURE, earlier_sale
 from parcels.core.recognition.search import Search
 from parcels.core.sale_marks import read_flags, speaks_against
-from parcels.core.validity import codes_that_follow_values, is_worded
+from parcels.core.table import Table
+from parcels.core.validity import codes_that_follow_values, is_worded, roll_values
 from parcelsight.errors import InputError
 
 MAX_SALES_COMPARED = 20_000
@@ -122,13 +123,11 @@ def _is_flag_against(search: Search, column: Column) -> bool:
 
 
 def _separates_sales(search: Search, codes: Column) -> bool:
-    price, value = search.playing("price"), search.playing("total_value")
-    if not (price and value):
+    if not (price := search.playing("price")):
         return False
     rows = spread(price.cells.dropna(), MAX_SALES_COMPARED).index
-    prices, values = (
-        parse_numbers(each.cells[rows], each.decimal, MIN_AMOUNT) for each in (price, value)
-    )
+    prices = parse_numbers(price.cells[rows], price.decimal, MIN_AMOUNT)
+    values = roll_values(Table(search.table.cells.loc[rows]), search.roles, price.decimal)
     dated = search.playing("date")
     days = _days(dated.cells[rows]) if dated else None
     return codes_that_follow_values(codes.cells[rows], prices, values, days) is not None

@@ -68,7 +68,8 @@ def _places(path: Path, options: ReadOptions) -> list[tuple[str, Path, str | Non
 
 
 def _files(folder: Path) -> Iterator[PurePosixPath]:
+    """Excel keeps a lock file, whose name starts with `~$`, beside an open workbook."""
     for file in folder.rglob("*"):
         name = PurePosixPath(file.relative_to(folder).as_posix())
-        if file.is_file() and not is_hidden(name):
+        if file.is_file() and not is_hidden(name) and not name.name.startswith("~$"):
             yield name

@@ -205,7 +205,8 @@ def _describe_table(table: _Table, counts: Summary) -> Summary:
         "gives": "outlines"
         if table.is_map
         else listing(r for r in columns if columns[r] and r != key),
-        **counts,
+        "read": counts["read"],
+        "rejected": counts["rejected"],
         "parcels_omitted": table.stored.omitted,
     }
 
