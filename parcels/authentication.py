@@ -10,6 +10,7 @@ from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.request import Request
 
 from parcels.models import Jurisdiction, Token
+from parcelsight.api_settings import HOW_TO_SIGN_IN
 from parcelsight.api.throttling import counting, scope_of
 from parcelsight.database.prepared import Prepared, argument, sql_of
 
@@ -19,10 +20,16 @@ _FIELDS = ("id", "name", "jurisdiction_id", "may_upload")
 
 
 class TokenAuthentication(authentication.TokenAuthentication):
-    """`Authorization: Token …`"""
+    """`Authorization: Token …`, or `Bearer …`. A wrong one is refused, whoever is logged in."""
 
     def authenticate(self, request: Request) -> Any:
         self.request = request
+        match authentication.get_authorization_header(request).decode("latin-1").split():
+            case [_]:
+                raise AuthenticationFailed(HOW_TO_SIGN_IN)
+            # One with dots is a JSON web token, which a proxy has added for itself.
+            case [scheme, key] if scheme.lower() == "bearer" and "." not in key:
+                return self.authenticate_credentials(key)
         return super().authenticate(request)
 
     def authenticate_credentials(self, key: str) -> tuple[Any, Token]:

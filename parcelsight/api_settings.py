@@ -4,6 +4,7 @@ import os
 from typing import Any
 
 LARGEST_PAGE = 1000
+HOW_TO_SIGN_IN = 'Send the header Authorization, with "Token " first and then your token.'
 
 
 def _rate(variable: str, default: int) -> int:

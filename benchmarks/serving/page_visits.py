@@ -84,6 +84,7 @@ def change_visits() -> Iterator[Visit]:
     parcels, sales = sample(2 * CHOSEN, 401), county().sales.order_by("pk")[:CHOSEN]
     keys, page = [parcel.pk for parcel in parcels], _url("parcel_page", parcels[0].account)
     override = {"action": "override", "price": 500_000, "condition": "C", "reason": "Timed"}
+    override["confirmed"] = override["price"]
     decision = {"chosen": [sale.pk for sale in sales], "decision": "rules"}
     forms = {
         "override a parcel": (page, override),

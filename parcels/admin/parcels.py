@@ -6,7 +6,7 @@ from django.urls import reverse
 from parcels.admin.base import ListingAdmin
 from parcels.models import Jurisdiction, Parcel
 from parcels.services.access import permitted_jurisdictions
-from parcels.services.search import Stretch, first_keys, named_by
+from parcels.services.search import Search, Stretch, first_keys
 
 MAX_FOUND = 1000
 
@@ -40,7 +40,9 @@ class ParcelAdmin(ListingAdmin):
         keys = [
             key
             for each in permitted_jurisdictions(request.user)
-            for key in first_keys(each, each.parcels.filter(named_by(text)), Stretch(MAX_FOUND))
+            for key in first_keys(
+                each, each.parcels.filter(Search.of(each, text).test), Stretch(MAX_FOUND)
+            )
         ]
         return queryset.filter(pk__in=keys), False
 

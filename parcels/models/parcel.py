@@ -5,8 +5,19 @@ from django.contrib.postgres.indexes import GinIndex, OpClass
 from django.db.models.expressions import Combinable
 from django.db.models.functions import Upper
 
+from parcels.core.addresses import IGNORED_MARKS
 from parcels.models.description import Description
 from parcels.models.jurisdiction import Jurisdiction
+
+# The address as it is searched, and so as its index holds it.
+PLAIN_ADDRESS = Upper(
+    models.Func(
+        models.Func("address", template="normalize(%(expressions)s, NFKD)"),
+        *map(models.Value, (IGNORED_MARKS, "", "g")),
+        function="regexp_replace",
+        output_field=models.TextField(),
+    )
+)
 
 
 class ParcelQuerySet(models.QuerySet["Parcel"]):
@@ -86,7 +97,7 @@ class Parcel(models.Model):
     class Meta:
         indexes = [
             models.Index(Upper("account"), name="parcel_by_start_of_id"),
-            GinIndex(OpClass(Upper("address"), "gin_trgm_ops"), name="parcel_by_address"),
+            GinIndex(OpClass(PLAIN_ADDRESS, "gin_trgm_ops"), name="parcel_by_plain_address"),
         ]
         constraints = [
             models.UniqueConstraint(name="one_parcel_per_id", fields=["jurisdiction", "account"]),

@@ -13,13 +13,22 @@ from django.views.decorators.http import require_POST
 from parcels.models import Jurisdiction, Role
 from parcels.pages.actions import ChosenForm, act, cleaned
 from parcels.pages.guard import page, user_of
-from parcels.services.grants import add_person, revoke_token, set_role
+from parcels.pages.versions import States, unchanged, versions_field
+from parcels.services.grants import add_person, check_name_is_free, revoke_token, set_role
 
 
 def _role_field(**options: Any) -> forms.Field:
     return forms.TypedChoiceField(
         choices=Role.choices, coerce=lambda value: Role(int(value)), empty_value=None, **options
     )
+
+
+def _check_needs_a_role(person: User, role: Role | None) -> None:
+    if person.is_superuser and role != Role.ADMIN:
+        raise forms.ValidationError(
+            f"{person} is a superuser, and so an admin of every jurisdiction whatever is set here. "
+            "A superuser can change that under Stored records."
+        )
 
 
 class PersonForm(forms.Form):
@@ -42,10 +51,13 @@ class PersonForm(forms.Form):
         if person and given["password"]:
             raise forms.ValidationError(f"{person} has an account. Leave the password blank.")
         if person is None:
+            check_name_is_free(name)
             if not given["password"]:
                 raise forms.ValidationError(f"There is no user {name}. Give a first password.")
             User.username_validator(name)
-            validate_password(given["password"])
+            validate_password(given["password"], User(username=name))
+        else:
+            _check_needs_a_role(person, given["role"])
         return given | {"person": person}
 
 
@@ -56,6 +68,11 @@ class RoleForm(forms.Form):
         super().__init__(data)
         members = User.objects.filter(grants__jurisdiction=jurisdiction)
         self.fields["person"] = forms.ModelChoiceField(members)
+
+    def clean(self) -> dict[str, Any]:
+        if not self.errors:
+            _check_needs_a_role(**self.cleaned_data)
+        return self.cleaned_data
 
 
 @page(Role.ADMIN)
@@ -75,6 +92,7 @@ def people_page(request: HttpRequest, jurisdiction: Jurisdiction) -> HttpRespons
         return act(request, add)
     context = {
         "form": form,
+        "versions": versions_field(_states(jurisdiction)),
         "roles": Role,
         "grants": jurisdiction.grants.select_related("user").order_by("user__username"),
         "tokens": jurisdiction.token_set.order_by("name"),
@@ -87,7 +105,8 @@ def people_page(request: HttpRequest, jurisdiction: Jurisdiction) -> HttpRespons
 def change_role(request: HttpRequest, jurisdiction: Jurisdiction) -> HttpResponse:
     def change() -> str:
         given = cleaned(RoleForm(request.POST, jurisdiction))
-        set_role(jurisdiction=jurisdiction, user=user_of(request), **given)
+        with unchanged(request, "role", lambda: _states(jurisdiction, user=given["person"])):
+            set_role(jurisdiction=jurisdiction, user=user_of(request), **given)
         return f"The role of {given['person']} is {'changed' if given['role'] else 'taken away'}."
 
     is_own = request.POST.get("person") == str(request.user.pk)
@@ -104,6 +123,13 @@ def revoke(request: HttpRequest, jurisdiction: Jurisdiction) -> HttpResponse:
         return "The token no longer works."
 
     return act(request, revoke_chosen, _people_url(jurisdiction))
+
+
+def _states(jurisdiction: Jurisdiction, **only: User) -> States:
+    return {
+        str(grant.user_id): f"{grant.user} now has the role of {Role(grant.role).label.lower()}."
+        for grant in jurisdiction.grants.filter(**only).select_related("user")
+    }
 
 
 def _people_url(jurisdiction: Jurisdiction) -> str:

@@ -3,13 +3,14 @@
 from typing import Any
 
 from django import forms
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import render
 
 from parcels.models import Jurisdiction, Role
 from parcels.models.jurisdiction import RATIO_MEASURES
+from parcels.pages.actions import act
 from parcels.pages.guard import page
+from parcels.pages.versions import States, field_states, unchanged, versions_field
 from parcels.services.settings import change_settings
 from parcelsight.errors import InputError
 
@@ -26,11 +27,11 @@ class SettingsForm(forms.ModelForm):
         # A copy, since a form that fails would leave its values in the page's heading.
         super().__init__(data, instance=Jurisdiction.objects.get(pk=jurisdiction.pk))
         for measure, label in RATIO_MEASURES.items():
-            values = jurisdiction.ratio_ranges.get(measure, [None, None])
+            values = self.instance.ratio_ranges.get(measure, [None, None])
             for end, value in zip(ENDS, values, strict=True):
                 widget = forms.NumberInput({"aria-label": f"{label}, {end}"})
                 self.fields[f"{measure}_{end}"] = forms.FloatField(
-                    required=False, initial=value, widget=widget
+                    label=f"The {end} {label}", required=False, initial=value, widget=widget
                 )
 
     def general(self) -> list[forms.BoundField]:
@@ -65,8 +66,16 @@ class SettingsForm(forms.ModelForm):
 @page(Role.ADMIN)
 def settings_page(request: HttpRequest, jurisdiction: Jurisdiction) -> HttpResponse:
     form = SettingsForm(request.POST or None, jurisdiction)
+
+    def states() -> States:
+        return field_states(SettingsForm(None, jurisdiction))
+
+    def save() -> str:
+        with unchanged(request, "settings", states):
+            change_settings(jurisdiction=jurisdiction, actor=request.user, values=form.cleaned_data)
+        return "The settings are saved."
+
     if form.is_valid():
-        change_settings(jurisdiction=jurisdiction, actor=request.user, values=form.cleaned_data)
-        messages.success(request, "The settings are saved.")
-        return redirect(request.path)
-    return render(request, "parcels/settings.html", {"form": form})
+        return act(request, save)
+    context = {"form": form, "versions": versions_field(states(), request)}
+    return render(request, "parcels/settings.html", context)

@@ -1,6 +1,7 @@
 """Gives and takes roles and API tokens."""
 
 from django.contrib.auth.models import User
+from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from parcels.models import AccountOrigin, Jurisdiction, Role, Token, Topic
@@ -43,11 +44,25 @@ def add_person(
     set_role(jurisdiction=jurisdiction, user=user, person=person, role=role)
 
 
+def check_name_is_free(username: str, person: User | None = None) -> None:
+    """Names that differ only in case could not be told apart in the audit trail."""
+    others = User.objects.exclude(pk=person.pk if person else 0)
+    if twin := others.filter(username__iexact=username).first():
+        raise ValidationError(f"There is a user {twin} already. Choose another name.")
+
+
+def note_of_account(*, person: User, actor: Actor, text: str, everywhere: bool = False) -> None:
+    """Enters a change of an account wherever it has a role, which a superuser has everywhere."""
+    places = Jurisdiction.objects.all()
+    for place in (
+        places if everywhere or person.is_superuser else places.filter(grants__user=person)
+    ):
+        record(place, actor, Topic.ACCESS, text)
+
+
 @transaction.atomic
 def delete_person(*, person: User, actor: Actor) -> None:
-    grants = Jurisdiction.objects.filter(grants__user=person)
-    for jurisdiction in Jurisdiction.objects.all() if person.is_superuser else grants:
-        record(jurisdiction, actor, Topic.ACCESS, f"Deleted the user {person}.")
+    note_of_account(person=person, actor=actor, text=f"Deleted the user {person}.")
     person.delete()
 
 

@@ -8,6 +8,7 @@ from django.http import Http404
 from rest_framework import exceptions, views
 from rest_framework.response import Response
 
+from parcelsight.api_settings import HOW_TO_SIGN_IN
 from parcelsight.errors import InputError, NotEnoughDataError, NotFoundError
 
 CODES = {
@@ -41,6 +42,8 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
     for kind, translation in _TRANSLATIONS.items():
         if isinstance(error, kind):
             error = translation(str(error) or None)
+    if isinstance(error, exceptions.NotAuthenticated):
+        error.detail = exceptions.ErrorDetail(HOW_TO_SIGN_IN)
     response = views.exception_handler(error, context)
     if response is None or not isinstance(error, exceptions.APIException):
         return response

@@ -10,7 +10,6 @@ from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema_field
 
 from parcels.models import Condition, Parcel
-from parcels.services.search import named_by
 
 # About a metre: coordinates that were rounded still find a parcel that is a point.
 POINT_DEGREES = 1e-5
@@ -94,7 +93,9 @@ class YesOrNoFilter(django_filters.TypedChoiceFilter):
 
 class ParcelFilter(django_filters.FilterSet):
     search = django_filters.CharFilter(
-        method="by_text", max_length=200, help_text="The start of an id, or words of an address."
+        method="by_text",
+        max_length=200,
+        help_text="The start of an id, or words of an address. The closest come first.",
     )
     point = PointFilter(method="by_point", help_text="longitude,latitude: every parcel there.")
     bbox = BoxFilter(method="by_box", help_text="west,south,east,north: parcels that touch it.")
@@ -115,7 +116,8 @@ class ParcelFilter(django_filters.FilterSet):
         fields: list[str] = []
 
     def by_text(self, parcels: Parcels, name: str, text: str) -> Parcels:
-        return parcels.filter(named_by(text))
+        """Leaves it to the view, as a search also sets the order."""
+        return parcels
 
     def by_point(self, parcels: Parcels, name: str, place: tuple[float, float]) -> Parcels:
         return parcels.filter(geometry__dwithin=(Point(*place, srid=4326), POINT_DEGREES))

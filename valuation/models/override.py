@@ -1,4 +1,4 @@
-from typing import Self
+from typing import NamedTuple, Self
 
 from django.conf import settings
 from django.db import models
@@ -8,6 +8,7 @@ from parcels.models import Condition, Jurisdiction, Parcel
 from parcels.models.description import condition_or_blank
 from valuation.models.run import Run
 
+FIGURES = ("condition", "price")
 _IS_CURRENT = Q(withdrawn=None)
 _IS_PUBLISHED = Q(approved__isnull=False, withdrawal_approved=None)
 
@@ -30,6 +31,10 @@ def is_in_force(run: Run | None, path: str = "") -> Q:
 class OverrideQuerySet(models.QuerySet["Override"]):
     def within(self, jurisdiction: Jurisdiction) -> Self:
         return self.filter(parcel__jurisdiction=jurisdiction.pk)
+
+    def with_credits(self) -> Self:
+        """Loads what `credits` reads."""
+        return self.select_related("author", "condition_origin__author", "price_origin__author")
 
     def in_force(self, run: Run | None) -> Self:
         return self.filter(is_in_force(run))
@@ -64,6 +69,14 @@ class OverrideImport(models.Model):
         return self.source
 
 
+class Credit(NamedTuple):
+    """Figures that were set together, and the override that has their author, reason and date."""
+
+    condition: str
+    price: int | None
+    origin: "Override"
+
+
 class Override(models.Model):
     """An analyst's condition or price, which takes the place of the model's until it is withdrawn.
 
@@ -77,6 +90,9 @@ class Override(models.Model):
     # Empty for the command line.
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, "+", null=True, blank=True)
     batch = models.ForeignKey(OverrideImport, models.PROTECT, "overrides", null=True, blank=True)
+    # For a figure that is carried over, the override that set it.
+    condition_origin = models.ForeignKey("self", models.PROTECT, "+", null=True, blank=True)
+    price_origin = models.ForeignKey("self", models.PROTECT, "+", null=True, blank=True)
     created = models.DateTimeField(auto_now_add=True)
     withdrawn = models.DateTimeField(null=True, blank=True)
     approved = models.DateTimeField(null=True, blank=True)
@@ -109,3 +125,17 @@ class Override(models.Model):
 
     def __str__(self) -> str:
         return f"Override {self.pk}"
+
+    def has(self, figure: str) -> bool:
+        return getattr(self, figure) not in ("", None)
+
+    def origin_of(self, figure: str) -> "Override":
+        return getattr(self, f"{figure}_origin") or self
+
+    @property
+    def credits(self) -> list[Credit]:
+        graded, priced = map(self.origin_of, FIGURES)
+        if graded == priced:
+            return [Credit(self.condition, self.price, graded)]
+        apart = [Credit(self.condition, None, graded), Credit("", self.price, priced)]
+        return [each for each, figure in zip(apart, FIGURES, strict=True) if self.has(figure)]

@@ -41,6 +41,15 @@ class RunQuerySet(models.QuerySet["Run"]):
         published = Run.objects.filter(jurisdiction=OuterRef("jurisdiction"), published=True)
         return self.filter(Q(published=True) | Q(frozen__isnull=False) | ~Exists(published))
 
+    def under_way(self) -> Self:
+        """The latest first, without those that the office has turned down for an earlier one."""
+        own = Run.objects.filter(jurisdiction=OuterRef("jurisdiction"))
+        overtaken = own.filter(
+            Q(publication__isnull=False, pk__gte=OuterRef("pk"))
+            | Q(published=True, frozen__gt=OuterRef("created"))
+        )
+        return self.filter(Q(published=True) | ~Exists(overtaken)).order_by("-pk")
+
 
 class Run(models.Model):
     """One estimate for each parcel at one valuation date."""

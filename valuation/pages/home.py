@@ -53,7 +53,7 @@ def _glance(status: Status) -> dict[str, Any]:
     if status.job:
         settled(status.job)
     steps, counts = steps_of(status), status.counts
-    job, latest = status.job, status.latest
+    job, latest = status.job, status.under_way
     shown = {"located": "On the map", "photo": "With a photo", "aerial": "With an aerial chip"}
     return {
         "status": status,

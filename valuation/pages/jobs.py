@@ -4,9 +4,10 @@ from datetime import date
 from typing import Any
 
 from django import forms
+from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
@@ -19,6 +20,7 @@ from valuation.services.estimation.steps import STEPS
 from valuation.services.jobs.kinds import KINDS
 from valuation.services.jobs.revaluation import revaluation_job
 from valuation.services.jobs.runner import settled, stages_of, start_job, stop_job
+from valuation.services.review.doubts import doubt_of_date
 from valuation.services.valuation_date import is_plausible_valuation_date
 
 
@@ -36,11 +38,20 @@ class RevalueForm(forms.Form):
 @page(Role.ANALYST)
 @require_POST
 def revalue(request: HttpRequest, jurisdiction: Jurisdiction) -> HttpResponse:
-    def start() -> None:
-        day = cleaned(RevalueForm(request.POST))["day"]
-        start_job(job=revaluation_job(jurisdiction, request.user, day))
+    form, overview = RevalueForm(request.POST), reverse("overview", args=[jurisdiction.slug])
+    day = form.cleaned_data["day"] if form.is_valid() else None
+    if (
+        day
+        and request.POST.get("confirmed") != str(day)
+        and (doubt := doubt_of_date(jurisdiction, day))
+    ):
+        messages.warning(request, f"Nothing was started. {doubt} Correct the date, or confirm it.")
+        return redirect(f"{overview}?day={day}")
 
-    return act(request, start, reverse("overview", args=[jurisdiction.slug]))
+    def start() -> None:
+        start_job(job=revaluation_job(jurisdiction, request.user, cleaned(form)["day"]))
+
+    return act(request, start, overview)
 
 
 @page(Role.ANALYST)

@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 
 from parcels.models import Jurisdiction, Parcel, Role
-from parcels.pages.guard import View, page, role_of
+from parcels.pages.guard import View, has_role, page, role_of
 from parcelsight.errors import NotFoundError
 from valuation.models import Run
 from valuation.services.runs.reader import HiddenRunError, RunReader
@@ -22,7 +22,7 @@ def page_of_run(
 ) -> Callable[[View], View]:
     """As `page`, but gives the view a reader of the run in the route or in `?run=`.
 
-    Without either it is the current run, or else the `latest`.
+    Without either it is the current run. With `latest`, analysts get the one under way.
     """
 
     def decorate(view: View) -> View:
@@ -30,8 +30,8 @@ def page_of_run(
         @wraps(view)
         def opened(request: HttpRequest, place: Jurisdiction, **route: Any) -> HttpResponseBase:
             number = route.pop("run") if "run" in route else asked_number(request, "run")
-            if latest and number is None:
-                number = place.runs.order_by("-pk").values_list("pk", flat=True).first()
+            if latest and number is None and has_role(request, Role.ANALYST):
+                number = place.runs.under_way().values_list("pk", flat=True).first()
             try:
                 return view(request, RunReader.open(place, number, role_of(request)), **route)
             except HiddenRunError as error:

@@ -14,7 +14,7 @@ from parcels.models import Condition, Jurisdiction
 from valuation.models import Run
 from valuation.pages.lookups import page_of_run
 from valuation.services.map.tiles import first_zoom_of_parcels
-from valuation.services.runs.cache import QUICK_PARCELS
+from valuation.services.runs.cache import QUICK_PARCELS, in_memory
 from valuation.services.runs.reader import RunReader
 
 # Each layer's label, and why a run may have nothing for it.
@@ -47,6 +47,7 @@ def map_page(request: HttpRequest, reader: RunReader) -> HttpResponse:
         "background": background,
         "setup": {
             **facts,
+            "spans": _spans(run) if run else {},
             "api": reverse("parcels", args=[jurisdiction.slug]).removesuffix("parcels/"),
             "parcel_page": reverse("parcel_page", args=[jurisdiction.slug, "ID"]),
             "run": run and run.pk,
@@ -58,6 +59,17 @@ def map_page(request: HttpRequest, reader: RunReader) -> HttpResponse:
         },
     }
     return render(request, "valuation/map.html", context)
+
+
+@in_memory()
+def _spans(run: Run) -> dict[str, list[float]]:
+    """The lowest and the highest figure of each layer that has too few values for classes."""
+    parcels = RunReader.of(run).parcels()
+    return {
+        name: list(parcels.aggregate(lowest=Min(name), highest=Max(name)).values())
+        for name, breaks in run.map_facts["breaks"].items()
+        if not breaks
+    }
 
 
 def _layers(run: Run | None, facts: dict[str, Any]) -> list[dict[str, Any]]:

@@ -14,6 +14,8 @@ class Step:
     advice: str
     action: str
     url: str
+    # It is never the next step, even while it is not done.
+    may_wait: bool = False
 
 
 def next_step(steps: list[Step], status: Status) -> Step | None:
@@ -22,7 +24,7 @@ def next_step(steps: list[Step], status: Status) -> Step | None:
 
 
 def steps_of(status: Status) -> list[Step]:
-    slug, run = status.jurisdiction.slug, status.latest
+    slug, run = status.jurisdiction.slug, status.under_way
     run_url = reverse("run_page", args=[slug, run.pk]) if run else reverse("runs", args=[slug])
     is_published, is_frozen = bool(run and run.published), bool(run and run.frozen)
     held = f"{status.held_sales:,} sale{' is' if status.held_sales == 1 else 's are'}"
@@ -54,10 +56,13 @@ def steps_of(status: Status) -> list[Step]:
         ),
         Step(
             "Review",
-            status.is_reviewed or is_published or is_frozen,
-            "Work through the doubtful estimates, those with the most money at stake first.",
-            "Open the queue",
-            reverse("review", args=[slug]),
+            (status.is_reviewed or is_published or is_frozen) and not status.open_checks,
+            "Record the findings of the field checks."
+            if status.is_reviewed
+            else "Work through the doubtful estimates, those with the most money at stake first.",
+            "Open the field checks" if status.is_reviewed else "Open the queue",
+            reverse("field_checks" if status.is_reviewed else "review", args=[slug]),
+            may_wait=is_published or is_frozen,
         ),
         Step(
             "Publish",

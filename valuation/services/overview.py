@@ -9,7 +9,7 @@ from django.db.models.functions import Coalesce
 from imagery.models import VIEWS
 from parcels.models import Import, Jurisdiction, Sale
 from parcels.models.sale import HELD
-from valuation.models import Job, Run
+from valuation.models import Job, Review, Run
 from valuation.services.review.queue import runs_with_open_items
 from valuation.services.runs.cache import on_disk
 
@@ -19,6 +19,8 @@ class Status:
     jurisdiction: Jurisdiction
     current: Run | None
     latest: Run | None
+    # The latest, unless the office has gone back to an earlier one.
+    under_way: Run | None
     # The latest revaluation.
     job: Job | None
     # How many parcels there are, and how many are `located` or have a `photo` or an `aerial`.
@@ -30,6 +32,7 @@ class Status:
     held_sales: int
     has_new_import: bool
     is_reviewed: bool
+    open_checks: int
     is_exported: bool
 
     @property
@@ -46,21 +49,23 @@ class Status:
 def statuses(jurisdictions: QuerySet[Jurisdiction]) -> list[Status]:
     found = list(_annotated(jurisdictions))
     runs = Run.objects.select_related("study", "frozen_study", "price_model").in_bulk(
-        [key for each in found for key in (each.current_run, each.latest_run)]
+        [key for each in found for key in (each.current_run, each.latest_run, each.own_run)]
     )
     jobs = Job.objects.defer("summary").in_bulk([each.latest_job for each in found])
-    unreviewed = runs_with_open_items([runs[each.latest_run] for each in found if each.latest_run])
+    unreviewed = runs_with_open_items([runs[each.own_run] for each in found if each.own_run])
     return [
         Status(
             each,
             runs.get(each.current_run),
             runs.get(each.latest_run),
+            runs.get(each.own_run),
             jobs.get(each.latest_job),
             *parcel_counts(each, patient=False),
             gaps=each.gaps or [],
             held_sales=each.held_sales,
             has_new_import=each.has_new_import or not (each.latest_job or each.latest_run),
-            is_reviewed=bool(each.latest_run) and each.latest_run not in unreviewed,
+            is_reviewed=bool(each.own_run) and each.own_run not in unreviewed,
+            open_checks=each.open_checks,
             is_exported=each.is_exported,
         )
         for each in found
@@ -89,10 +94,13 @@ def _annotated(jurisdictions: QuerySet[Jurisdiction]) -> QuerySet[Any]:
         return Subquery(rows.order_by("-pk").values_list(field)[:1])
 
     revaluations = own(Job, kind=Job.Kind.REVALUATION)
-    exports = own(Job, kind=Job.Kind.EXPORT, state=Job.State.DONE, run=OuterRef("latest_run"))
+    exports = own(Job, kind=Job.Kind.EXPORT, state=Job.State.DONE, run=OuterRef("own_run"))
+    checks = Review.objects.open_checks().filter(run__jurisdiction=OuterRef("pk"))
     return jurisdictions.annotate(
         current_run=Subquery(own(Run).values("pk")[:1]),
         latest_run=last(own(Run)),
+        own_run=last(Run.objects.filter(jurisdiction=OuterRef("pk")).under_way()),
+        open_checks=Subquery(checks.values_list(Func(F("pk"), function="count"))),
         latest_job=last(revaluations),
         gaps=last(own(Import, undone=None, kind=Import.Kind.DATA), "summary__missing"),
         held_sales=Subquery(own(Sale).filter(HELD).values_list(Func(F("pk"), function="count"))),

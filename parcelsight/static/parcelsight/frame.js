@@ -35,3 +35,12 @@ for (const form of document.querySelectorAll("[data-busy]")) {
   });
   window.addEventListener("pageshow", () => note.remove());
 }
+
+// The server never sees what follows the #, which is where a link to the map keeps its place.
+for (const onward of document.querySelectorAll("[data-keep-place]")) {
+  const name = onward.matches("form") ? "action" : "href";
+  onward.setAttribute(name, onward.getAttribute(name) + location.hash);
+}
+
+// A table that scrolls by itself must be within the keyboard's reach.
+for (const table of document.querySelectorAll(".table")) if (table.scrollWidth > table.clientWidth) table.tabIndex = 0;

@@ -4,10 +4,11 @@ import re
 from contextlib import contextmanager
 
 import pytest
+from django.contrib.auth.models import User
 from playwright.sync_api import expect
 
 from parcels.models import Role
-from tests.browser import assert_accessible, watched_page
+from tests.browser import assert_accessible, log_in, watched_page
 from tests.helpers import client_with, read_csv, run
 from tests.map_page import settle, spots_of
 from tests.valuation.api.town import AERIAL_GREEN, SCRIPT, TOWN, latest_run, listed, override
@@ -140,11 +141,44 @@ def test_an_analyst_sees_a_draft_and_zooms_from_cells_to_a_parcel(visit, api, mo
         expect(page.locator("#cells-note")).to_be_hidden()
 
 
-def test_the_docs_work_with_no_other_host(visit, client):
-    assert client.get("/api/v1/docs/", headers={"Accept": "text/html"}).status_code == 302
+def test_the_docs_work_with_no_other_host(visit):
     with visit("/api/v1/docs/") as page:
         page.click("#operations-parcels-what_if .opblock-summary-control")
         page.get_by_placeholder("slug").fill("town")
         page.get_by_placeholder("id", exact=True).fill("000001")
         page.get_by_role("button", name="Execute").click()
         expect(page.locator(".live-responses-table")).to_contain_text('"price_change"')
+
+
+def test_the_docs_open_with_only_a_token(origin):
+    key = run("create_token", "portal", TOWN)["token"]
+    with watched_page(origin) as page:
+        page.goto(f"{origin}/api/v1/docs/")
+        page.get_by_label("API token").fill(key)
+        page.keyboard.press("Enter")
+        page.locator("#operations-tag-jurisdictions + div .opblock-summary-control").first.click()
+        page.get_by_role("button", name="Execute").click()
+        expect(page.locator(".live-responses-table")).to_contain_text('"town"')
+
+
+def test_a_link_keeps_its_place_and_run_and_the_map_recovers_from_a_failure(origin):
+    client_with(Role.ANALYST, "town", "ana")
+    ana, number = User.objects.get(username="ana"), latest_run().pk
+    ana.set_password("a long phrase")
+    ana.save()
+    with watched_page(origin) as page:
+        page.add_init_script("delete Map.groupBy; delete Object.groupBy")
+        log_in(page, f"{origin}/map/town/?parcel=000001{OVER_THE_STACK}", "ana", "a long phrase")
+        expect(page).to_have_url(re.compile(f"run={number}.*#17/47.7"))
+        expect(page.locator(".pin.on-map").first).to_be_attached()
+        page.route("**/*.mvt*", lambda route: route.fulfill(body=b"\xff no tile"))
+        page.evaluate("location.hash = '#14/47.7105/-87.5395'")
+        expect(page.locator("#trouble")).to_be_visible()
+        page.unroute("**/*.mvt*")
+        page.evaluate("dispatchEvent(new Event('online'))")
+        expect(page.locator("#trouble")).to_be_hidden(timeout=20_000)
+        page.keyboard.press("Escape")
+        page.click("#draw")
+        page.click("#draw-view")
+        expect(page.locator("#panel h2")).to_have_text("Drawn area")
+        assert page.get_by_label("Corner 1").bounding_box()["x"] < 0

@@ -118,3 +118,13 @@ def test_odd_areas_get_plain_answers(api, monkeypatch):
     assert ",'=1+1," in post(api, "area.csv", EVERYWHERE).text
     monkeypatch.setattr("valuation.services.map.areas.MAX_PARCELS", 100)
     assert "over 100 parcels" in post(api, "area/", EVERYWHERE).json()["detail"]
+
+
+def test_a_stack_has_its_medians_and_no_figure_is_rounded_into_the_next_class(api, tmp_path):
+    row = next(row for row in listed(api).values() if row["sale_ratio"])
+    override(row["id"], price=round(1.0497 * row["adjusted_sale_price"]))
+    for id, price in (("U/1", 100), ("U/2", 300)):
+        override(id, price=price)
+    drawn = features(api.get(tile_url(4)), tmp_path).set_index("id")
+    assert drawn.loc[row["id"], "sale_ratio"] < 1.05
+    assert drawn["stack_price"].dropna().to_dict() == {"U/1": 200, "U/2": 200}

@@ -19,7 +19,7 @@ def published(elm):
 
 
 def override(client, id="00001", **fields):
-    fields = {"action": "override", "reason": "Fire"} | fields
+    fields = {"action": "override", "reason": "Fire", "confirmed": fields.get("price", "")} | fields
     return said(client.post(f"/j/elm/parcels/{id}/", fields, follow=True))
 
 

@@ -29,8 +29,8 @@ def test_a_kept_price_keeps_its_author_and_a_finding_grades_the_recent_photo(elm
     record_findings(run=elm.runs.first(), user=bob, parcels=[parcel.pk], condition="A", note="roof")
     standing = parcel.overrides.get(withdrawn=None)
     assert (standing.price, standing.author) == (50_000, bob)
-    assert "price is kept from ann" in standing.reason
-    assert standing.reason.endswith("Fire damage)")
+    credits = [(each.origin.author, each.origin.reason) for each in standing.credits]
+    assert credits == [(bob, "Field check: roof"), (ann, "Fire damage")]
     assert (parcel.photos.get().grade, parcel.photos.get().graded_by) == ("A", bob)
 
 

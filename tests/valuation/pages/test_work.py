@@ -28,7 +28,8 @@ PARCEL, QUEUE = "/j/elm/parcels/00001/", "/j/elm/review/"
 
 
 def override(client, url=PARCEL, **fields):
-    return client.post(url, {"action": "override", "reason": "Fire", **fields}, follow=True)
+    fields = {"action": "override", "reason": "Fire", "confirmed": fields.get("price", "")} | fields
+    return client.post(url, fields, follow=True)
 
 
 def queue(client, query=""):

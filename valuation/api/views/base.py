@@ -14,7 +14,7 @@ from rest_framework.generics import GenericAPIView
 
 from parcels.api import JurisdictionView
 from parcels.models import Parcel
-from parcels.services.search import Stretch, first_keys
+from parcels.services.search import Search, Stretch, first_keys
 from valuation.api.filters import ParcelFilter
 from valuation.api.paging import ParcelPages
 from valuation.core.fields import METHOD_FIELDS
@@ -80,8 +80,14 @@ class FilteredView(RunView, GenericAPIView):
     def listed(self) -> ParcelsWithFigures:
         return self.reader.listed_parcels()
 
+    @cached_property
+    def search(self) -> Search | None:
+        text = self.request.query_params.get("search", "").strip()
+        return Search.of(self.jurisdiction, text) if text else None
+
     def filtered(self) -> ParcelsWithFigures:
-        return self.filter_queryset(self.listed())
+        parcels = self.filter_queryset(self.listed())
+        return parcels.filter(self.search.test) if self.search else parcels
 
     def first_keys(self, parcels: ParcelsWithFigures, stretch: Stretch) -> list[int]:
         form = ParcelFilter(self.request.query_params).form
@@ -92,11 +98,16 @@ class FilteredView(RunView, GenericAPIView):
 
     def page(self, *fields: str, **expressions: Any) -> list[Figures]:
         assert isinstance(self.paginator, ParcelPages)
-        keys = self.first_keys(self.filtered(), self.paginator.stretch(self.request))
+        parcels, stretch = self.filtered(), self.paginator.stretch(self.request)
+        if search := self.search:
+            keys = search.keys(parcels, stretch, self.first_keys)
+            expressions["place"], self.paginator.ordering = search.place(), "place"
+        else:
+            keys = self.first_keys(parcels, stretch)
         found = self.reader.parcels().filter(pk__in=keys)
         rows = self.paginate_queryset(found.values(*fields, **expressions))
         return [as_output(row) for row in rows or []]
 
 
 def as_output(row: Figures) -> Figures:
-    return {OUTPUT_NAMES.get(name, name): value for name, value in row.items()}
+    return {OUTPUT_NAMES.get(name, name): value for name, value in row.items() if name != "place"}

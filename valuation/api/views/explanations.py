@@ -10,6 +10,7 @@ from valuation.api.serializers import explanations
 from valuation.api.serializers.history import HistorySerializer
 from valuation.api.views.base import RunView
 from valuation.models import Estimate
+from valuation.services.review.doubts import check_year_built
 
 
 class PriceView(RunView):
@@ -84,9 +85,9 @@ class WhatIf(PriceView):
 
         asked = explanations.ChangesSerializer(data=request.data)
         asked.is_valid(raise_exception=True)
-        return Response(
-            what_if(run=self.reader.required_run, parcel=self.parcel, **asked.validated_data)
-        )
+        run, changes = self.reader.required_run, asked.validated_data["changes"]
+        check_year_built(run, changes)
+        return Response(what_if(run=run, parcel=self.parcel, changes=changes))
 
 
 class ParcelHistory(RunView):

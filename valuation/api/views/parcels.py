@@ -22,7 +22,7 @@ class ParcelList(FilteredView):
 
     @extend_schema(
         operation_id="parcels",
-        summary="Parcels with their figures, in the order of their ids",
+        summary="Parcels with their figures, in the order of their ids or of a search",
         responses=figures.ParcelSerializer(many=True),
     )
     def get(self, request: Request, slug: str) -> Response:

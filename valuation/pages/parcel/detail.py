@@ -11,8 +11,10 @@ from django.urls import reverse
 from parcels.models import Condition, Parcel
 from parcels.pages.actions import LONGEST_REASON, act, cleaned
 from parcels.pages.guard import user_of
+from parcels.pages.versions import ChangedMeanwhileError
 from valuation.core.fields import MAX_PRICE
 from valuation.models import Override, Review, Run
+from valuation.models.override import FIGURES
 from valuation.pages.lookups import find_parcel, page_of_run
 from valuation.pages.parcel.evidence import shown_evidence
 from valuation.pages.parcel.history import history_of
@@ -25,14 +27,15 @@ from valuation.pages.parcel.pictures import (
 )
 from valuation.pages.review.overrides import approval_note
 from valuation.pages.review.queue import OUTCOMES, ReviewForm, asked_concern, concerns_of, queue_of
+from valuation.pages.review.states import parcel_versions, parcels_unchanged
 from valuation.services.explanations.evidence import gather_evidence
 from valuation.services.explanations.locator_map import locator_map
-from valuation.services.review.overrides import put_override, withdraw_overrides
+from valuation.services.review.overrides import put_override, withdraw_figure, withdraw_overrides
 from valuation.services.review.queue import UNPRICED, open_items, rank_of, review_parcels
 from valuation.services.runs.reader import RunReader
 
 
-class OverrideForm(forms.Form):
+class OverrideForm(PriceForm):
     condition = forms.ChoiceField(required=False, choices=[("", "Leave as is"), *Condition.choices])
     price = forms.IntegerField(
         required=False,
@@ -43,7 +46,7 @@ class OverrideForm(forms.Form):
     reason = forms.CharField(max_length=LONGEST_REASON, widget=forms.Textarea({"rows": 2}))
 
     def clean(self) -> dict[str, Any]:
-        given = self.cleaned_data
+        given = super().clean()
         if not self.errors and not given["condition"] and given["price"] is None:
             raise forms.ValidationError("Give a condition, a price or both.")
         return given
@@ -53,10 +56,15 @@ class OverrideForm(forms.Form):
 def parcel_page(request: HttpRequest, reader: RunReader, id: str) -> HttpResponse:
     parcel, run = find_parcel(reader, id), reader.run
     action = request.POST.get("action")
-    form = OverrideForm(request.POST if action == "override" else None)
+    form = OverrideForm(request.POST if action == "override" else None, run, parcel)
     if form.is_valid():
-        return act(request, lambda: _override(request, parcel, form.cleaned_data))
-    if action == "withdraw":
+        try:
+            said = _override(request, parcel, form.cleaned_data)
+            return act(request, lambda: said)
+        except ChangedMeanwhileError as error:
+            # What was typed stays, beside the override as it is now.
+            form.add_error(None, str(error))
+    if action == "withdraw" or "withdraw" in request.POST:
         return act(request, lambda: _withdraw(request, parcel))
     if action == "correct_photo":
         return act(request, lambda: correct_photo(request, parcel))
@@ -70,7 +78,8 @@ def parcel_page(request: HttpRequest, reader: RunReader, id: str) -> HttpRespons
     context = {
         "parcel": parcel,
         "run": run,
-        "latest": reader.runs().order_by("-pk").first(),
+        "latest": (latest := reader.runs().under_way().first()),
+        "versions": reader.is_analyst and parcel_versions(reader.jurisdiction, [parcel.pk]),
         "form": form,
         "photo_form": PhotoForm(),
         "locator_map": locator_map(places, among=parcel),
@@ -79,33 +88,42 @@ def parcel_page(request: HttpRequest, reader: RunReader, id: str) -> HttpRespons
         **shown_evidence(evidence),
         **history_of(reader, parcel),
     }
-    if run and evidence.estimate and reader.is_analyst:
-        risk = UNPRICED if evidence.estimate.price is None else "value_at_risk"
+    # The queue is that of the run under way, whichever run the page shows.
+    if reader.is_analyst and latest and (queued := RunReader.of(latest).estimate_of(parcel)):
+        risk = UNPRICED if queued.price is None else "value_at_risk"
         context |= {
-            "concerns": concerns_of(evidence.estimate),
-            "is_open": open_items(run, risk).filter(parcel=parcel).exists(),
+            "queued": queued,
+            "concerns": concerns_of(queued),
+            "is_open": open_items(latest, risk).filter(parcel=parcel).exists(),
             "review": Review.objects.select_related("author").filter(parcel=parcel).first(),
         }
     return render(request, "valuation/parcel.html", context)
 
 
 def _override(request: HttpRequest, parcel: Parcel, given: dict[str, Any]) -> str:
-    put_override(override=Override(parcel=parcel, author=user_of(request), **given))
+    with parcels_unchanged(request, parcel.jurisdiction, [parcel.pk]):
+        put_override(override=Override(parcel=parcel, author=user_of(request), **given))
     return f"The override is saved.{approval_note(parcel.jurisdiction, [parcel.pk])}"
 
 
 def _withdraw(request: HttpRequest, parcel: Parcel) -> str:
-    jurisdiction, chosen = parcel.jurisdiction, parcel.overrides.all()
-    withdraw_overrides(jurisdiction=jurisdiction, chosen=chosen, user=user_of(request))
-    return f"The override is withdrawn.{approval_note(jurisdiction, [parcel.pk])}"
+    place, user, figure = parcel.jurisdiction, user_of(request), request.POST.get("withdraw", "")
+    with parcels_unchanged(request, place, [parcel.pk]):
+        if figure in FIGURES:
+            withdraw_figure(parcel=parcel, figure=figure, user=user)
+        else:
+            withdraw_overrides(jurisdiction=place, chosen=parcel.overrides.all(), user=user)
+    what = f"overridden {figure}" if figure in FIGURES else "override"
+    return f"The {what} is withdrawn.{approval_note(place, [parcel.pk])}"
 
 
 def _review(request: HttpRequest, parcel: Parcel, run: Run) -> str:
     given = cleaned(ReviewForm(request.POST))
     outcome, said = OUTCOMES[given["outcome"]]
-    review_parcels(
-        run=run, user=user_of(request), parcels=[parcel.pk], outcome=outcome, note=given["note"]
-    )
+    with parcels_unchanged(request, run.jurisdiction, [parcel.pk]):
+        review_parcels(
+            run=run, user=user_of(request), parcels=[parcel.pk], outcome=outcome, note=given["note"]
+        )
     return f"{parcel.address or parcel}: {said}."
 
 

@@ -14,7 +14,7 @@ from valuation.services.runs.reader import RunReader
 def history_of(reader: RunReader, parcel: Parcel) -> dict[str, Any]:
     rolls = list(parcel.assessments.latest_first())
     # Analysts work on the overrides, and so see those that have not reached this run too.
-    every = parcel.overrides.select_related("author")
+    every = parcel.overrides.with_credits()
     overrides = list(every) if reader.is_analyst else reader.override_history(parcel)
     estimates = parcel.estimates.filter(run__in=list(reader.runs().values_list("pk", flat=True)))
     return {

@@ -7,6 +7,7 @@ from django.shortcuts import render
 
 from parcelsight.errors import ParcelsightError
 from valuation.pages.lookups import find_parcel, page_of_run
+from valuation.services.review.doubts import check_year_built
 from valuation.services.runs.reader import RunReader
 
 
@@ -17,6 +18,7 @@ def what_if_answer(request: HttpRequest, reader: RunReader, id: str) -> HttpResp
     parcel, context = find_parcel(reader, id), dict[str, Any]()
     changes = {name: value for name, value in request.GET.items() if name != "run"}
     try:
+        check_year_built(reader.required_run, changes)
         context["answer"] = what_if(run=reader.required_run, parcel=parcel, changes=changes)
     except ParcelsightError as error:
         context["problem"] = error

@@ -116,7 +116,10 @@ def _import_file(request: HttpRequest, run: Run) -> str:
         with path.open("wb") as kept:
             kept.writelines(file.chunks())
         done = override_imports.import_overrides(
-            jurisdiction=run.jurisdiction, source=str(path), user=user_of(request)
+            jurisdiction=run.jurisdiction,
+            source=str(path),
+            user=user_of(request),
+            stop_doubtful="confirmed" not in request.POST,
         )
     return "Overrides: {added:,} added, {replaced:,} replaced, {unchanged:,} unchanged.".format(
         **done

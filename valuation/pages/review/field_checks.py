@@ -16,6 +16,7 @@ from valuation.models import Review, Run
 from valuation.pages.lookups import page_of_run
 from valuation.pages.review.overrides import approval_note
 from valuation.pages.review.queue import review_list
+from valuation.pages.review.states import parcels_unchanged
 from valuation.services.review.queue import record_findings
 from valuation.services.runs.reader import RunReader
 
@@ -64,6 +65,7 @@ def _visits(request: HttpRequest, run: Run) -> dict[str, Any]:
     )
     listed = parcels.values(
         *("id", "account", "address", "area", "longitude", "latitude", *_SHOWN),
+        parcel_id=F("id"),
         note=F("review__note"),
         in_photo=F("predicted_condition"),
         likelihood=F("predicted_probability"),
@@ -80,6 +82,7 @@ def _visits(request: HttpRequest, run: Run) -> dict[str, Any]:
 def _record(request: HttpRequest, run: Run) -> str:
     given = cleaned(FindingForm(request.POST))
     chosen = given.pop("chosen")
-    count = record_findings(run=run, user=user_of(request), parcels=chosen, **given)
+    with parcels_unchanged(request, run.jurisdiction, chosen):
+        count = record_findings(run=run, user=user_of(request), parcels=chosen, **given)
     note = approval_note(run.jurisdiction, chosen)
     return f"Recorded the finding for {count} parcel{pluralize(count)}.{note}"

@@ -16,6 +16,7 @@ from valuation.models import Override, Run
 from valuation.models.override import OverrideQuerySet
 from valuation.pages.lookups import page_of_run
 from valuation.pages.review.queue import review_list
+from valuation.pages.review.states import parcels_unchanged
 from valuation.services.review import overrides
 from valuation.services.runs.reader import RunReader
 
@@ -59,7 +60,8 @@ def _beside(listed: OverrideQuerySet, run: Run, *fields: str) -> OverrideQuerySe
     """Adds the run's figures of each override's parcel, as `run_price` and so on."""
     figures = RunReader.of(run).parcels(details=False).filter(pk=OuterRef("parcel"))
     return (
-        listed.select_related("parcel", "author")
+        listed.with_credits()
+        .select_related("parcel")
         .defer("parcel__geometry")
         .annotate(**{f"run_{name}": Subquery(figures.values(name)) for name in fields})
     )
@@ -71,15 +73,24 @@ def _chosen(request: HttpRequest) -> OverrideQuerySet:
 
 def _withdraw(request: HttpRequest, run: Run) -> str:
     place, chosen = run.jurisdiction, _chosen(request)
-    count = overrides.withdraw_overrides(jurisdiction=place, chosen=chosen, user=user_of(request))
-    note = approval_note(place, [each.parcel_id for each in chosen])
+    parcels, user = [each.parcel_id for each in chosen], user_of(request)
+    with parcels_unchanged(request, place, parcels):
+        count = overrides.withdraw_overrides(jurisdiction=place, chosen=chosen, user=user)
+    note = approval_note(place, parcels)
     return f"Withdrew {count} override{pluralize(count)}.{note}"
 
 
 def _decide(request: HttpRequest, run: Run) -> str:
-    action, place, actor = request.POST.get("action"), run.jurisdiction, request.user
-    chosen = Override.objects.all() if action == "approve_all" else _chosen(request)
-    if action == "reject":
+    if request.POST.get("action") == "approve_all":
+        return _settle(request, run.jurisdiction, Override.objects.all())
+    chosen = _chosen(request)
+    with parcels_unchanged(request, run.jurisdiction, [each.parcel_id for each in chosen]):
+        return _settle(request, run.jurisdiction, chosen)
+
+
+def _settle(request: HttpRequest, place: Jurisdiction, chosen: OverrideQuerySet) -> str:
+    actor = request.user
+    if request.POST.get("action") == "reject":
         count = overrides.reject_overrides(jurisdiction=place, chosen=chosen, actor=actor)
         return f"Rejected {count} change{pluralize(count)}."
     seen = cleaned(SeenForm(request.POST))["seen"]

@@ -16,6 +16,7 @@ from parcelsight.paging import page_of
 from valuation.core.fields import FAR_OFF, LARGE_CHANGE, RISKS, WIDE_INTERVAL
 from valuation.models import Estimate, Override, Review, Run
 from valuation.pages.lookups import page_of_run
+from valuation.pages.review.states import parcel_versions, parcels_unchanged
 from valuation.services.review.overrides import awaiting_approval
 from valuation.services.review.queue import UNPRICED, open_counts, open_items, review_parcels
 from valuation.services.runs.reader import RunReader
@@ -90,20 +91,24 @@ def review_list(
     show: Callable[[HttpRequest, Run], dict[str, Any]],
     change: Callable[[HttpRequest, Run], str],
 ) -> HttpResponse:
-    """One tab of the review pages. Analysts work on the latest run, whichever is published."""
+    """One tab of the review pages. Analysts work on the run under way, whichever is published."""
     if (run := reader.run) is None:
         return render(request, "valuation/review/base.html")
     if request.method == "POST":
         return act(request, lambda: change(request, run))
-    counts = open_counts(run)
-    context = {
+    counts = open_counts(run, request.GET.get("class"))
+    context: dict[str, Any] = {
         "run": run,
         "tab": name,
         "concerns": [(key, each.label, counts[each.risk]) for key, each in CONCERNS.items()],
         "visits": _reviews(run, Review.Outcome.FIELD_CHECK).count(),
         "awaiting": awaiting_approval(reader.jurisdiction, Override.objects.all()).count(),
     }
-    return render(request, f"valuation/review/{name}.html", context | show(request, run))
+    context |= show(request, run)
+    if rows := context.get("rows"):
+        keys = [row["parcel_id"] if isinstance(row, dict) else row.parcel_id for row in rows.items]
+        context["versions"] = parcel_versions(run.jurisdiction, keys)
+    return render(request, f"valuation/review/{name}.html", context)
 
 
 def _queue(request: HttpRequest, run: Run) -> dict[str, Any]:
@@ -156,7 +161,9 @@ def _reviews(run: Run, outcome: str) -> QuerySet[Review]:
 def _review_chosen(request: HttpRequest, run: Run) -> str:
     given = cleaned(ReviewManyForm(request.POST))
     outcome, said = OUTCOMES[given["outcome"]]
-    count = review_parcels(
-        run=run, user=user_of(request), parcels=given["chosen"], outcome=outcome, note=given["note"]
-    )
+    chosen, user = given["chosen"], user_of(request)
+    with parcels_unchanged(request, run.jurisdiction, chosen):
+        count = review_parcels(
+            run=run, user=user, parcels=chosen, outcome=outcome, note=given["note"]
+        )
     return f"{count} parcel{pluralize(count)} {said}."

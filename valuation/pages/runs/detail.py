@@ -10,6 +10,7 @@ from django.utils import timezone
 from parcels.models import Role
 from parcels.models.jurisdiction import RATIO_MEASURES
 from parcels.pages.actions import act, cleaned
+from parcels.pages.versions import States, unchanged, versions_field
 from parcelsight.errors import InputError
 from parcelsight.paging import page_of
 from valuation.core.runs.roll_summary import first_new_year, largest_shifts
@@ -52,6 +53,7 @@ def run_page(request: HttpRequest, reader: RunReader) -> HttpResponse:
         "run": shown,
         "current": reader.at(None).run,
         "baseline": usual_baseline(reader),
+        "versions": versions_field(_states(shown)),
         "ratios": ratios,
         "roll": (roll := roll_summary(reader)),
         "first_new_year": first_new_year(shown.valuation_date.year),
@@ -78,15 +80,24 @@ def _before_release(reader: RunReader) -> dict[str, Any]:
     }
 
 
+def _states(run: Run) -> States:
+    published = run.jurisdiction.runs.filter(published=True).first()
+    return {"published": f"{published or 'No run'} is now published."}
+
+
 def _release(request: HttpRequest, run: Run) -> str | None:
     match request.POST.get("action"):
         case "publish":
-            publish_run(run=run, actor=request.user, **cleaned(SeenForm(request.POST)))
+            with unchanged(request, "run", lambda: _states(run)):
+                publish_run(run=run, actor=request.user, **cleaned(SeenForm(request.POST)))
             return f"{run} is now what the map, the API and exports show."
         case "freeze" if is_large(run.jurisdiction):
-            start_job(job=freeze_job(run, request.user))
+            with unchanged(request, "run", lambda: _states(run)):
+                job = freeze_job(run, request.user)
+            start_job(job=job)
             return None
         case "freeze":
-            freeze_run(run=run, actor=request.user)
+            with unchanged(request, "run", lambda: _states(run)):
+                freeze_run(run=run, actor=request.user)
             return f"{run} is frozen."
     raise InputError("Choose to publish or to freeze the run.")

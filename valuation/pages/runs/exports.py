@@ -1,8 +1,10 @@
 """Exports of a run, which are written in the background and then downloaded."""
 
+from datetime import datetime
 from typing import Any
 
 from django import forms
+from django.db.models import Max, Q
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
@@ -10,7 +12,8 @@ from django.views.decorators.http import require_POST
 
 from parcels.models import Role
 from parcels.pages.actions import act, cleaned
-from valuation.models import Job
+from valuation.models import Job, Override, Run
+from valuation.models.override import period_in
 from valuation.pages.jobs import progress_of
 from valuation.pages.lookups import page_of_run
 from valuation.services.jobs.export import FORMATS, KEPT_FILES, export_file, export_job
@@ -46,8 +49,24 @@ def download_export(request: HttpRequest, reader: RunReader, job: int) -> FileRe
 
 def exports_of(reader: RunReader) -> dict[str, Any]:
     jobs = [settled(job) for job in reader.exports().filter(run=reader.run)[:KEPT_FILES]]
+    changed = _last_change(reader.required_run)
+    for job in jobs:
+        vars(job)["is_outdated"] = bool(changed and changed > job.started)
     return {
         "formats": {name: label for name, (label, _) in FORMATS.items()},
         "exports": [(job, export_file(job).is_file()) for job in jobs if job.summary],
         **progress_of(jobs[0] if jobs else None),
     }
+
+
+def _last_change(run: Run) -> datetime | None:
+    """When an override last began or ceased to show in the run."""
+    moments = Override.objects.within(run.jurisdiction).aggregate(
+        **{
+            f"last_{name}": Max(
+                name, filter=Q((f"{name}__lte", run.frozen)) if run.frozen else None
+            )
+            for name in period_in(run)
+        }
+    )
+    return max(filter(None, moments.values()), default=None)

@@ -5,6 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from parcels.pages.actions import act, cleaned
+from parcels.pages.versions import States, unchanged, versions_field
 from parcelsight.errors import InputError
 from valuation.models import PriceMethod, RollPolicy
 from valuation.pages.lookups import page_of_run
@@ -22,12 +23,20 @@ def methods_page(request: HttpRequest, reader: RunReader) -> HttpResponse:
     run = reader.required_run
     scores = run.method_model.scores if run.method_model else {"groups": []}
 
+    labels = {each["key"]: each["label"] for each in scores["groups"]}
+
+    def states(*keys: str) -> States:
+        chosen = RollPolicy.of(reader.jurisdiction).method_choices
+        return {k: f"{labels[k]} now follows the {chosen.get(k, 'evidence')}." for k in keys}
+
     def choose() -> str:
         given = cleaned(ChoiceForm(request.POST))
-        labels = {each["key"]: each["label"] for each in scores["groups"]}
         if (label := labels.get(given["group"])) is None:
             raise InputError("The run has no such class.")
-        choose_method(jurisdiction=reader.jurisdiction, label=label, actor=request.user, **given)
+        with unchanged(request, "policy", lambda: states(given["group"])):
+            choose_method(
+                jurisdiction=reader.jurisdiction, label=label, actor=request.user, **given
+            )
         return f"{label}: the next run follows the choice."
 
     if request.method == "POST":
@@ -42,4 +51,5 @@ def methods_page(request: HttpRequest, reader: RunReader) -> HttpResponse:
         for each in scores["groups"]
     ]
     context = {**scores, "run": run, "groups": groups, "methods": PriceMethod.values}
+    context["versions"] = versions_field(states(*labels)) if reader.is_analyst else ""
     return render(request, "valuation/runs/methods.html", context)

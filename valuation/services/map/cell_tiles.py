@@ -9,11 +9,7 @@ from valuation.models import Run
 from valuation.services.runs.cache import in_memory
 from valuation.services.runs.reader import RunReader
 
-# Four bytes hold more digits than the map shows.
-_FIGURES = ", ".join(
-    f"{name}::real AS {name}"
-    for name in ("price", "land_price", "discount", "condition_score", *MEASURES)
-)
+_FIGURES = ", ".join(("price", "land_price", "discount", "condition_score", *MEASURES))
 # The arguments: the cells' zoom, the x and y of the first, how many span the tile, and its bounds.
 _CELLS = f"""
     SELECT ST_AsMVT(cells, 'cells', {EXTENT}, 'shape') FROM (

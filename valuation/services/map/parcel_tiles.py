@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.db.models import BooleanField, Case, F, When
+from django.db.models import BooleanField, Case, F, FloatField, Func, When
 from django.db.models.expressions import RawSQL
 
 from parcels.models import Jurisdiction
@@ -11,7 +11,6 @@ from parcelsight.database.prepared import Prepared, sql_of
 from valuation.core.map.grid import BUFFER, EXTENT, tile_bounds
 from valuation.models import Run
 from valuation.services.runs.cache import in_memory
-from valuation.services.runs.figures import rounded
 from valuation.services.runs.reader import RunReader
 
 MAX_BYTES = 500_000
@@ -21,8 +20,18 @@ QUALITIES = ((1000, 1.5), (20, 3), (1, 16))
 SINGLE_LABELS_ZOOM = 17
 # From here on a tile is so small that Mercator bends it by under a fifth of a pixel.
 FLAT_ZOOM = 11
-# A tile stores each distinct value once, so fewer digits make it smaller.
+# A tile stores each distinct value once, so fewer digits make it smaller. They are cut
+# off, as rounding would lift a figure into the legend's next class.
 DIGITS = {"price_per_area": 1, "change": 3, "sale_ratio": 3, "uncertainty": 3}
+# Each unit of a stack also has the stack's median of these, as `stack_price` and so on.
+_MEDIANS = {"condition": "percentile_disc"} | dict.fromkeys(
+    ("price", "land_price", "discount", *DIGITS), "percentile_cont"
+)
+_OF_STACK = ", ".join(f"stack_{name}" for name in _MEDIANS)
+_STACKS = ", ".join(
+    f"{median}(0.5) WITHIN GROUP (ORDER BY {name}) AS stack_{name}"
+    for name, median in _MEDIANS.items()
+)
 # The arguments: the tile's z, x and y, its bounds, and a quality.
 _BOUNDS = "ST_MakeEnvelope($4, $5, $6, $7, 4326)"
 _IS_NEAR = f"""parcels_parcel.geometry && ST_Expand(
@@ -39,7 +48,7 @@ _CENTRE = _in_tile("ST_Point(longitude, latitude, 4326)", 0)
 _OUTLINE = _in_tile(f"ST_Simplify(geometry, ($7 - $5) / {EXTENT} * $9::float8, true)", BUFFER)
 # A stack's outline is drawn once. One smaller than the grid would vanish, so its centre stands in.
 # `aside` is 1 for the unit of the middle price, then 3, 5 and so on to either side of it.
-# What is drawn last lies on top, and so stands for its stack.
+# What is drawn last lies on top, and so is what a click finds.
 _PARCELS = f"""
     WITH drawn AS (
         SELECT key, {{columns}}, longitude, latitude, aside, units,
@@ -60,7 +69,10 @@ _PARCELS = f"""
         WINDOW stack AS (PARTITION BY longitude, latitude ORDER BY price, key
                          ROWS UNBOUNDED PRECEDING))
     SELECT (SELECT ST_AsMVT(layer, 'parcels', {EXTENT}, 'shape', 'key') FROM (
-        SELECT key, {{columns}}, shape FROM drawn WHERE aside < 2 * $8::int OR overridden
+        SELECT key, {{columns}}, {_OF_STACK}, shape FROM drawn LEFT JOIN (
+            SELECT longitude, latitude, {_STACKS} FROM drawn WHERE units > 1 GROUP BY 1, 2
+        ) stacks USING (longitude, latitude)
+        WHERE aside < 2 * $8::int OR overridden
         ORDER BY aside DESC, key) layer)"""
 _LABELS = f""" || (SELECT ST_AsMVT(layer, 'labels', {EXTENT}, 'shape') FROM (
     SELECT DISTINCT ON (longitude, latitude) {{columns}}, {_CENTRE} AS shape, units,
@@ -83,6 +95,11 @@ def parcel_tile(
     return tile
 
 
+def _cut(field: str, digits: int) -> Func:
+    template = f"floor((%(expressions)s) * 1e{digits}::float8 + 1e-6) / 1e{digits}::float8"
+    return Func(F(field), template=template, output_field=FloatField())
+
+
 @in_memory()
 def _query(
     jurisdiction: Jurisdiction, run: Run | None, with_address: bool, with_labels: bool
@@ -93,7 +110,7 @@ def _query(
         **{name: F(name) for name in plain},
         **({"address": F("run_address")} if with_address else {}),
         "class": F("property_class"),
-        **{name: rounded(F(name), digits) for name, digits in DIGITS.items()},
+        **{name: _cut(name, digits) for name, digits in DIGITS.items()},
         "overridden": Case(When(override__isnull=False, then=True)),
         "model_price": Case(When(price_source="override", then="model_price")),
         "model_condition": Case(When(condition_source="override", then="model_condition")),

@@ -10,6 +10,8 @@ from parcels.services.audit import record
 from parcelsight.errors import InputError
 from parcelsight.summary import Summary
 from valuation.models import Override, OverrideImport
+from valuation.models.override import FIGURES
+from valuation.services.review.doubts import doubtful_prices
 from valuation.services.review.overrides import (
     is_admin,
     put_overrides,
@@ -20,6 +22,8 @@ from valuation.services.review.overrides import (
 if TYPE_CHECKING:
     from parcels.core.table import ReadOptions
 
+NAMED_DOUBTS = 5
+
 
 def import_overrides(
     *,
@@ -28,8 +32,12 @@ def import_overrides(
     user: User | None = None,
     read: "ReadOptions | None" = None,
     decimal: str | None = None,
+    stop_doubtful: bool = False,
 ) -> Summary:
-    """Rows that repeat the parcel's override are passed over, so a second import does nothing."""
+    """Rows that repeat the parcel's override are passed over, so a second import does nothing.
+
+    Prices far from the parcel's other values are named, and with `stop_doubtful` refuse the file.
+    """
     from parcels.core.sources import read_source, source_name
     from parcels.core.table import ReadOptions
     from parcels.services.frames import parcel_keys
@@ -46,7 +54,8 @@ def import_overrides(
     )
     parcels = jurisdiction.parcels.only("jurisdiction").in_bulk(rows["parcel"].tolist())
     with releasing(jurisdiction):
-        current = {o.parcel_id: o for o in Override.objects.within(jurisdiction).current()}
+        standing = Override.objects.within(jurisdiction).current().with_credits()
+        current = {each.parcel_id: each for each in standing}
         batch = OverrideImport(
             jurisdiction=jurisdiction, source=name, actor=str(user or ""), created=timezone.now()
         )
@@ -61,7 +70,15 @@ def import_overrides(
             )
             for row in rows.itertuples()
         )
-        if changed := [each for each in given if not _repeats(each, current.get(each.parcel_id))]:
+        changed = [each for each in given if not _repeats(each, current.get(each.parcel_id))]
+        prices = {each.parcel_id: each.price for each in changed if each.price is not None}
+        doubts = doubtful_prices(jurisdiction.runs.under_way().first(), prices)
+        if doubts and stop_doubtful:
+            raise InputError(
+                f"Nothing was stored. {' '.join(doubts[:NAMED_DOUBTS])} If all {len(doubts):,} "
+                "such prices are right, tick the box and import the file again."
+            )
+        if changed:
             batch.save()
             record(
                 jurisdiction,
@@ -77,6 +94,7 @@ def import_overrides(
         "added": len(changed) - replaced,
         "replaced": replaced,
         "unchanged": len(rows) - len(changed),
+        "doubtful": doubts,
     }
 
 
@@ -109,5 +127,5 @@ def _repeats(new: Override, old: Override | None) -> bool:
         old is not None
         and new.price in (None, old.price)
         and new.condition in ("", old.condition)
-        and old.reason.startswith(new.reason)
+        and all(old.origin_of(name).reason == new.reason for name in FIGURES if new.has(name))
     )

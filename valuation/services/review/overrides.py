@@ -8,13 +8,14 @@ from django.db.models import Exists
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from parcels.models import AuditEntry, Jurisdiction, Role, Topic
+from parcels.models import AuditEntry, Jurisdiction, Parcel, Role, Topic
 from parcels.services.access import permitted_jurisdictions
-from parcels.services.audit import Actor, entry
+from parcels.services.audit import Actor, entry, record
 from parcelsight.database.keys import key_list
 from parcelsight.database.locks import exclusive_transaction
+from parcelsight.errors import InputError
 from valuation.models import Override, Run
-from valuation.models.override import OverrideQuerySet
+from valuation.models.override import FIGURES, OverrideQuerySet
 
 
 def releasing(jurisdiction: Jurisdiction) -> AbstractContextManager[None]:
@@ -37,7 +38,7 @@ def put_overrides(
     entries = [entry(jurisdiction, author, Topic.OVERRIDE, _deed(o), o.parcel) for o in overrides]
     is_regrade = any(each.condition for each in overrides)
     with releasing(jurisdiction):
-        current = _of_parcels(keys).current().select_related("author")
+        current = _of_parcels(keys).current().with_credits()
         earlier, settled = {each.parcel_id: each for each in current}, []
         for override in overrides:
             old = earlier.get(override.parcel_id)
@@ -62,8 +63,7 @@ def restore_overrides(
 
     They are new rows, since a run that was frozen meanwhile must go on without them.
     """
-    fields = ("parcel_id", "condition", "price", "reason", "author_id", "batch_id")
-    copies, ended = [Override(**each) for each in earlier.values(*fields)], list(ending)
+    copies, ended = [_copy(each, *FIGURES) for each in earlier.with_credits()], list(ending)
     ending.update(withdrawn=timezone.now())
     Override.objects.bulk_create(copies)
     if changed := [*ended, *copies]:
@@ -82,6 +82,22 @@ def withdraw_overrides(*, jurisdiction: Jurisdiction, chosen: OverrideQuerySet, 
         if found:
             jurisdiction.revise(inputs=any(found.values()))
     return len(found)
+
+
+def withdraw_figure(*, parcel: Parcel, figure: str, user: User) -> None:
+    """Withdraws the condition or the price. The other stays, with its own author and reason."""
+    jurisdiction, (other,) = parcel.jurisdiction, set(FIGURES) - {figure}
+    with releasing(jurisdiction):
+        current = parcel.overrides.current()
+        both = current.with_credits().first()
+        if not (both and both.has(figure) and both.has(other)):
+            raise InputError("The parcel has no override of both the condition and the price.")
+        current.update(withdrawn=timezone.now())
+        _copy(both, other).save()
+        if both.approved and is_admin(user, jurisdiction):
+            _publish([parcel.pk])
+        record(jurisdiction, user, Topic.OVERRIDE, f"Withdrew the overridden {figure}.", parcel)
+        jurisdiction.revise(inputs=figure == "condition")
 
 
 def awaiting_approval(jurisdiction: Jurisdiction, among: OverrideQuerySet) -> OverrideQuerySet:
@@ -153,14 +169,23 @@ def is_admin(user: User | None, jurisdiction: Jurisdiction) -> bool:
     )
 
 
-def _carry_over(earlier: Override, override: Override) -> bool:
-    """Copies the figure that `override` leaves blank, with its author and reason, if any."""
-    for name in ("condition", "price"):
-        if getattr(override, name) in ("", None) and getattr(earlier, name) not in ("", None):
-            setattr(override, name, getattr(earlier, name))
-            override.reason += (
-                f" (The {name} is kept from {earlier.author or 'the command line'}, "
-                f"{earlier.created:%Y-%m-%d}: {earlier.reason})"
-            )
-            return True
-    return False
+def _carry_over(earlier: Override, override: Override, figures: tuple[str, ...] = FIGURES) -> bool:
+    """Copies the figures that `override` leaves blank, and says whether there were any."""
+    carried = [name for name in figures if earlier.has(name) and not override.has(name)]
+    for name in carried:
+        setattr(override, name, getattr(earlier, name))
+        setattr(override, f"{name}_origin", earlier.origin_of(name))
+    return bool(carried)
+
+
+def _copy(earlier: Override, *figures: str) -> Override:
+    """A new override with these figures of an earlier one."""
+    source = earlier if figures == FIGURES else earlier.origin_of(*figures)
+    copy = Override(
+        parcel_id=earlier.parcel_id,
+        reason=source.reason,
+        author_id=source.author_id,
+        batch_id=earlier.batch_id,
+    )
+    _carry_over(earlier, copy, figures)
+    return copy

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Count, Exists, Expression, F, OuterRef, Q, QuerySet
+from django.db.models import Case, Count, Exists, Expression, F, OuterRef, Q, QuerySet, When
 from django.db.models.functions import Coalesce
 
 from condition.services.answers import teach_finding
@@ -15,7 +15,7 @@ from parcels.models import AuditEntry, Parcel, Topic
 from parcels.services.audit import entry
 from parcelsight.database.keys import key_list
 from valuation.core.fields import RISKS
-from valuation.models import Override, Review, Run
+from valuation.models import Estimate, Override, Review, Run
 from valuation.models.run import QUEUE_RANK, ROLL_VALUE_OR_ZERO
 from valuation.services.review.overrides import put_override
 from valuation.services.runs.cache import in_memory
@@ -68,12 +68,16 @@ def runs_with_open_items(runs: list[Run]) -> set[int]:
     return set(firsts[0].union(*firsts[1:]) if len(firsts) > 1 else chain(*firsts))
 
 
-def open_counts(run: Run) -> dict[str, int]:
+def open_counts(run: Run, property_class: str | None = None) -> dict[str, int]:
     """Counts each list's open items. Only those that analysts have touched are counted afresh."""
-    flagged = flagged_counts(run)
+    flagged, estimates = flagged_counts(run), run.estimates.all()
+    if property_class:
+        is_wanted = column_of(run, "property_class").is_in([property_class])
+        flagged = {risk: int((_is_flagged(run, risk) & is_wanted).sum()) for risk in _LISTS}
+        estimates = estimates.filter(property_class=property_class)
     reviewed = Review.objects.values("parcel")
     overridden = Override.objects.current().order_by().values("parcel")
-    touched = run.estimates.filter(_is_dealt_with(run), parcel__in=reviewed.union(overridden))
+    touched = estimates.filter(_is_dealt_with(run), parcel__in=reviewed.union(overridden))
     done = touched.aggregate(
         **{f"done_{risk}": Count("parcel", filter=_has_concern(risk)) for risk in _LISTS}
     )
@@ -93,7 +97,7 @@ def review_parcels(
         seen = {
             key: rest for key, *rest in estimates.values_list("parcel", "price", "photo_at_risk")
         }
-        common = {"outcome": outcome, "note": note, "run": run, "author": user}
+        common = {"outcome": outcome, "note": note, "run": run, "author": user, "regraded": False}
         reviews = []
         for parcel in found:
             price, photo_at_risk = seen.get(parcel.pk, (None, None))
@@ -129,7 +133,10 @@ def record_findings(*, run: Run, user: User, parcels: list[int], condition: str,
         )
         teach_finding(parcel=parcel, condition=condition, user=user)
     outcome = Review.Outcome.CLEARED
-    return review_parcels(run=run, user=user, parcels=parcels, outcome=outcome, note=note)
+    count = review_parcels(run=run, user=user, parcels=parcels, outcome=outcome, note=note)
+    # What was seen on the spot settles any doubt that a photo raises later.
+    Review.objects.filter(parcel__in=graded).update(regraded=True, doubted_photo=True)
+    return count
 
 
 def _is_flagged(run: Run, risk: str) -> np.ndarray:
@@ -150,9 +157,20 @@ def _is_dealt_with(run: Run) -> Q:
             run.valuation_date + SAME_REVALUATION,
         )
     )
-    cleared = recent.filter(
-        price__gte=OuterRef("price") / (1 + SAME_PRICE),
-        price__lte=OuterRef("price") / (1 - SAME_PRICE),
+    near = OuterRef("price") / (1 + SAME_PRICE), OuterRef("price") / (1 - SAME_PRICE)
+    # A condition that was found reaches the price in the next run, which is no surprise.
+    next_estimates = Estimate.objects.filter(
+        parcel=OuterRef("parcel"),
+        run__jurisdiction=run.jurisdiction_id,
+        run__created__gt=OuterRef("created"),
+    )
+    cleared = recent.alias(
+        next_price=Case(
+            When(regraded=True, then=next_estimates.order_by("run_id").values("price")[:1])
+        )
+    ).filter(
+        Q(price__gte=near[0], price__lte=near[1])
+        | Q(next_price__gte=near[0], next_price__lte=near[1])
     )
     repriced = Override.objects.current().filter(parcel=OuterRef("parcel"), price__isnull=False)
     return (

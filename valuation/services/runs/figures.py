@@ -16,7 +16,8 @@ from django.db.models import (
     When,
 )
 from django.db.models.expressions import Combinable
-from django.db.models.functions import Cast, Coalesce, Least, NullIf
+from django.db.models.functions import Cast, Coalesce, Concat, Least, NullIf
+from django.db.models.lookups import Exact
 
 from parcels.models import Condition, Jurisdiction, Parcel
 from parcels.models.parcel import ParcelQuerySet
@@ -32,7 +33,7 @@ from valuation.core.fields import (
     measures,
 )
 from valuation.models import ConditionSource, Estimate, Run
-from valuation.models.override import is_in_force
+from valuation.models.override import FIGURES, is_in_force
 from valuation.services.runs.cache import in_memory
 
 SHOWN_FIELDS = (
@@ -56,6 +57,27 @@ ParcelsWithFigures = QuerySet[Any]
 Figures = dict[str, Any]
 WITHDRAWN = "The run was made with an override of the condition, which was withdrawn afterwards."
 _REGRADED, _REPRICED = Q(shown__condition__gt=""), Q(shown__price__isnull=False)
+_SET_APART = ~Q(
+    Exact(
+        *(
+            Coalesce(f"shown__{name}_origin", "shown__id", output_field=BigIntegerField())
+            for name in FIGURES
+        )
+    )
+)
+_REASONS_OF_OVERRIDE = Case(
+    When(
+        _REGRADED & _REPRICED & _SET_APART,
+        then=Concat(
+            Value("Condition: "),
+            Coalesce("shown__condition_origin__reason", "shown__reason"),
+            Value(" | Price: "),
+            Coalesce("shown__price_origin__reason", "shown__reason"),
+            output_field=TextField(),
+        ),
+    ),
+    default="shown__reason",
+)
 
 
 @in_memory()
@@ -120,7 +142,7 @@ def with_figures(jurisdiction: Jurisdiction, run: Run | None) -> ParcelsWithFigu
         ),
         override=F("shown__id"),
         override_reason=Coalesce(
-            "shown__reason",
+            _REASONS_OF_OVERRIDE,
             Case(When(figures__condition_source="override", then=Value(WITHDRAWN))),
             output_field=TextField(),
         ),

@@ -146,7 +146,7 @@ class RunReader:
         def has_come(moment: datetime | None) -> bool:
             return moment is not None and not (frozen and moment > frozen)
 
-        every = parcel.overrides.select_related("author")
+        every = parcel.overrides.with_credits()
         shown = [each for each in every if has_come(getattr(each, start))]
         for each in shown:
             each.withdrawn = each.withdrawn if has_come(getattr(each, end)) else None

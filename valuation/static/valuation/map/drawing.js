@@ -2,7 +2,6 @@
 
 import * as maplibre from "../../vendor/maplibre-gl/maplibre-gl.mjs";
 import { byId, text } from "./dom.js";
-import { covered } from "./selection.js";
 
 const MOST_CORNERS = 100;
 const SAME_SPOT_PIXELS = 10;
@@ -47,9 +46,8 @@ export class Drawing {
   }
 
   takeView() {
-    const [{ left, top, right, bottom }, { clientWidth, clientHeight }] = [covered(), this.map.getContainer()];
-    const [east, south] = [clientWidth - right, clientHeight - bottom];
-    this.finish([[left, top], [east, top], [east, south], [left, south]].map((point) => rounded(this.map.unproject(point))));
+    const { clientWidth: east, clientHeight: south } = this.map.getContainer();
+    this.finish([[0, 0], [east, 0], [east, south], [0, south]].map((point) => rounded(this.map.unproject(point))));
   }
 
   finish(corners = this.corners) {

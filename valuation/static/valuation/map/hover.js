@@ -36,7 +36,8 @@ export function startHover(map, isBusy) {
 
 function describe(features) {
   const [{ properties, layer }] = features;
-  const figure = text("p", "row apart", text("span", "quiet", layerName()), text("strong", "", chosenLayer().describe(properties)));
+  const isStack = Object.keys(properties).some((name) => name.startsWith("stack_"));
+  const figure = text("p", "row apart", text("span", "quiet", layerName(), isStack && ", median"), text("strong", "", chosenLayer().describe(properties)));
   const note = (words) => text("p", "quiet", words);
   if (layer.id === "cells") {
     const overrides = properties.overrides && note(`${format.count(properties.overrides)} overridden`);

@@ -32,6 +32,10 @@ const LABELS = {
 };
 const usual = setup.usual_change ? ` The middle class holds the usual change, ${format.percentChange(setup.usual_change)}.` : "";
 
+// Every unit of a stack takes the colour of the stack's median.
+const figure = (field) => ["coalesce", ["get", `stack_${field}`], ["get", field]];
+const hasFigure = (field) => ["any", ["has", `stack_${field}`], ["has", field]];
+
 export const LAYERS = {
   condition: conditions(),
   price: classes("price", VIRIDIS, format.money, LABELS.money, "Market value as the parcel stands."),
@@ -46,15 +50,15 @@ export const LAYERS = {
 function conditions() {
   const { A, B, C } = CONDITIONS;
   const byScore = ["interpolate", ["linear"], ["get", "condition_score"], 0, A.colour, 0.5, B.colour, 1, C.colour];
-  const byLetter = ["match", ["get", "condition"], "A", A.colour, "B", B.colour, C.colour];
+  const byLetter = ["match", figure("condition"), "A", A.colour, "B", B.colour, C.colour];
   return {
     field: "condition_score",
     about: "From an analyst, a picture or the roll.",
-    colour: ["case", ["has", "condition"], byLetter, ["has", "condition_score"], byScore, NO_FIGURE],
+    colour: ["case", hasFigure("condition"), byLetter, ["has", "condition_score"], byScore, NO_FIGURE],
     label: ["get", "condition"],
     legend: [...[A, B, C].map(({ colour, name }) => [colour, name]), [NO_FIGURE, "No grade"]],
-    describe: ({ condition, condition_score: score }) =>
-      CONDITIONS[condition]?.name ?? (score === undefined ? "No grade" : `About ${"ABC"[Math.round(2 * score)]}`),
+    describe: ({ stack_condition: middle, condition, condition_score: score }) =>
+      CONDITIONS[middle ?? condition]?.name ?? (score === undefined ? "No grade" : `About ${"ABC"[Math.round(2 * score)]}`),
   };
 }
 
@@ -64,18 +68,18 @@ function classes(field, ramp, show, label, about, missing = "No figure") {
   const colours = [0, ...breaks].map((_, place) => ramp[Math.round(place * step)]);
   const stops = breaks.flatMap((value, place) => [value, colours[place + 1]]);
   const name = (place) => {
-    if (!breaks.length) return "Any figure";
+    if (!breaks.length) return [...new Set((setup.spans[field] ?? []).map(show))].join(" to ");
     if (place === 0) return `Under ${show(breaks[0])}`;
     if (place === breaks.length) return `${show(breaks.at(-1))} and over`;
     return `${show(breaks[place - 1])} to ${show(breaks[place])}`;
   };
-  const known = stops.length ? ["step", ["get", field], colours[0], ...stops] : colours[0];
+  const known = stops.length ? ["step", figure(field), colours[0], ...stops] : colours[0];
   return {
     field,
     about,
-    colour: ["case", ["has", field], known, NO_FIGURE],
+    colour: ["case", hasFigure(field), known, NO_FIGURE],
     label: label(["get", field]),
     legend: [...colours.map((colour, place) => [colour, name(place)]).reverse(), [NO_FIGURE, missing]],
-    describe: (properties) => show(properties[field]) ?? missing,
+    describe: (properties) => show(properties[`stack_${field}`] ?? properties[field]) ?? missing,
   };
 }

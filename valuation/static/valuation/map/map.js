@@ -8,6 +8,7 @@ import { byId, report, setup } from "./dom.js";
 import { Drawing } from "./drawing.js";
 import { featuresAt, startHover } from "./hover.js";
 import { closePanel, openPanel } from "./panel.js";
+import { retryFailures } from "./retry.js";
 import { startSearch } from "./search.js";
 import { EDGE_PIXELS, PARCEL_ZOOM, Selection, covered } from "./selection.js";
 import { mapStyle } from "./style.js";
@@ -16,6 +17,8 @@ const NARROW_PIXELS = 700;
 const [asked, hasPosition, marks] = [remembered(), Boolean(location.hash), {}];
 let showsArea = false;
 
+// A link that is sent on shows the same figures, whichever run is current by then.
+remember({ run: setup.run });
 startControls(() => {
   restyle();
   if (showsArea) openArea(drawing.corners);
@@ -55,7 +58,7 @@ function createMap() {
   created.addControl(new maplibre.ScaleControl(), "bottom-right");
   created.addControl(new maplibre.NavigationControl({ showCompass: false }), "bottom-right");
   created.on("click", click);
-  created.on("error", ({ sourceId }) => report(`Part of the ${sourceId === "aerial" ? "aerial imagery" : "map"} could not be loaded. Reload the page.`));
+  retryFailures(created);
   created.on("render", () => (byId("map").ariaBusy = "true"));
   created.on("idle", () => {
     byId("map").ariaBusy = "false";

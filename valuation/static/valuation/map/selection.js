@@ -61,7 +61,9 @@ export class Selection {
   // Sales in one stack share a pin.
   pin(sales) {
     const numbered = sales.map((sale, place) => ({ ...sale, number: place + 1 })).filter((sale) => Number.isFinite(sale.longitude));
-    for (const together of Map.groupBy(numbered, (sale) => `${sale.longitude},${sale.latitude}`).values()) {
+    const spot = (sale) => `${sale.longitude},${sale.latitude}`;
+    for (const shared of new Set(numbered.map(spot))) {
+      const together = numbered.filter((sale) => spot(sale) === shared);
       const [numbers, [{ longitude, latitude }]] = [together.map((sale) => sale.number).join(", "), together];
       const pin = Object.assign(text("span", "pin on-map", numbers), { role: "img", ariaLabel: `Comparable sale ${numbers}` });
       this.pins.push(new maplibre.Marker({ element: pin, offset: [0, -22] }).setLngLat([longitude, latitude]).addTo(this.map));
