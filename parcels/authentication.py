@@ -10,8 +10,8 @@ from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.request import Request
 
 from parcels.models import Jurisdiction, Token
-from parcelsight.api_settings import HOW_TO_SIGN_IN
 from parcelsight.api.throttling import counting, scope_of
+from parcelsight.api_settings import HOW_TO_SIGN_IN
 from parcelsight.database.prepared import Prepared, argument, sql_of
 
 TOKEN_USER = "token"

@@ -98,6 +98,7 @@ TEMPLATES = [
 SECTIONS = [
     ("Overview", "overview", "VIEWER"),
     ("Map", "map", "VIEWER"),
+    ("Parcels", "parcel_search", "VIEWER"),
     ("Data", "data", "VIEWER"),
     ("Sales", "sales", "VIEWER"),
     ("Grading", "grading", "ANALYST"),

@@ -39,6 +39,9 @@ def page_visits() -> Iterator[Visit]:
     yield Visit("two runs", asking(_url("compare_runs"), before=earliest.pk, after=run.pk))
     yield Visit("a parcel", _url("parcel_page", parcel.account))
     yield Visit("its appeal page", _url("appeal", run.pk, parcel.account))
+    yield Visit("its case", _url("appeal_case", run.pk, parcel.account))
+    yield Visit("a run's appeals", _url("appeals", run.pk))
+    yield Visit("parcels, sorted", asking(_url("parcel_search"), sort="-change", condition="C"))
     yield Visit("its what-if", asking(_url("what_if_answer", parcel.account), condition="A"))
     for label, text in search_texts().items():
         yield Visit(f"search for {label}", asking(_url("parcel_search"), q=text))

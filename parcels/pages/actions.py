@@ -37,6 +37,20 @@ def cleaned(form: forms.BaseForm) -> dict[str, Any]:
     return form.cleaned_data
 
 
+def submit(
+    request: HttpRequest, form: forms.BaseForm, action: Callable[[dict[str, Any]], str]
+) -> HttpResponse | None:
+    """As `act`, but a refusal joins the form's faults, so that what was typed is shown again."""
+    if not form.is_valid():
+        return None
+    try:
+        messages.success(request, action(form.cleaned_data))
+    except ParcelsightError as error:
+        form.add_error(None, str(error))
+        return None
+    return redirect(request.get_full_path())
+
+
 def act(request: HttpRequest, action: Callable[[], str | None], then: str = "") -> HttpResponse:
     """Runs the action, and shows what it says or its error on the same page, or on `then`."""
     try:

@@ -60,6 +60,8 @@ class Search:
 
     @classmethod
     def of(cls, jurisdiction: Jurisdiction, text: str) -> Self:
+        if not text:
+            return cls(Q(), [], [])
         parcels = jurisdiction.parcels.standing()
         words = addresses.words_of(text) if any(map(str.isalnum, text)) else []
         ranked = _ranked(parcels, words)

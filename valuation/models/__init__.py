@@ -1,3 +1,4 @@
+from valuation.models.appeal import Appeal
 from valuation.models.column import RunColumn
 from valuation.models.frozen import FrozenRecord
 from valuation.models.job import Job
@@ -19,6 +20,7 @@ from valuation.models.run import (
 from valuation.models.trained import DiscountModelRecord, MethodModelRecord, PriceModelRecord
 
 __all__ = [
+    "Appeal",
     "Basis",
     "ConditionSource",
     "DiscountModelRecord",

@@ -4,7 +4,7 @@ from valuation.pages import home, jobs, policy, undo
 from valuation.pages.parcel import appeal, pictures, search, what_if
 from valuation.pages.parcel import detail as parcel
 from valuation.pages.review import adjustments, field_checks, overrides, queue
-from valuation.pages.runs import comparison, exports, methods
+from valuation.pages.runs import appeals, comparison, exports, methods
 from valuation.pages.runs import detail as runs
 
 urlpatterns = [
@@ -29,5 +29,7 @@ urlpatterns = [
     path("runs/<int:run>/methods/", methods.methods_page, name="methods"),
     path("runs/<int:run>/export/", exports.start_export, name="start_export"),
     path("runs/<int:run>/appeal/<parcel:id>/", appeal.appeal_page, name="appeal"),
+    path("runs/<int:run>/appeals/", appeals.appeal_list, name="appeals"),
+    path("runs/<int:run>/appeals/<parcel:id>/", appeals.appeal_case, name="appeal_case"),
     path("runs/exports/<int:job>/", exports.download_export, name="download_export"),
 ]

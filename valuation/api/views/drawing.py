@@ -77,12 +77,14 @@ class AreaExport(AreaView, JurisdictionFileView):
         responses={(200, FILE_TYPE): OpenApiTypes.BINARY},
     )
     def post(self, request: Request, slug: str, extension: str) -> HttpResponse:
-        from valuation.services.map.areas import export_area
+        from valuation.services.map.areas import export_parcels
 
         if extension not in EXTENSIONS:
             raise Http404(f"An area is exported as one of {', '.join(EXTENSIONS)}.")
         run = self.reader.required_run
         name = f"{slug}-run-{run.pk}-area.{extension}"
-        content = export_area(run=run, parcels=self.inside(), name=name, actor=request.user)
+        content = export_parcels(
+            run=run, parcels=self.inside(), name=name, actor=request.user, of="area"
+        )
         headers = {"Content-Disposition": content_disposition_header(True, name)}
         return HttpResponse(content, content_type=FILE_TYPE, headers=headers)

@@ -19,6 +19,7 @@ def appeal_page(request: HttpRequest, reader: RunReader, id: str) -> HttpRespons
         raise Http404
     context = {
         "run": reader.run,
+        "appeal": parcel.appeals.filter(run=reader.run).first(),
         "account": parcel.account,
         **asdict(record),
         "locator_map": locator_map([(record.longitude, record.latitude), *evidence.places]),

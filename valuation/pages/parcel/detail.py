@@ -9,9 +9,8 @@ from django.shortcuts import render
 from django.urls import reverse
 
 from parcels.models import Condition, Parcel
-from parcels.pages.actions import LONGEST_REASON, act, cleaned
+from parcels.pages.actions import LONGEST_REASON, act, cleaned, submit
 from parcels.pages.guard import user_of
-from parcels.pages.versions import ChangedMeanwhileError
 from valuation.core.fields import MAX_PRICE
 from valuation.models import Override, Review, Run
 from valuation.models.override import FIGURES
@@ -57,13 +56,8 @@ def parcel_page(request: HttpRequest, reader: RunReader, id: str) -> HttpRespons
     parcel, run = find_parcel(reader, id), reader.run
     action = request.POST.get("action")
     form = OverrideForm(request.POST if action == "override" else None, run, parcel)
-    if form.is_valid():
-        try:
-            said = _override(request, parcel, form.cleaned_data)
-            return act(request, lambda: said)
-        except ChangedMeanwhileError as error:
-            # What was typed stays, beside the override as it is now.
-            form.add_error(None, str(error))
+    if done := submit(request, form, lambda given: _override(request, parcel, given)):
+        return done
     if action == "withdraw" or "withdraw" in request.POST:
         return act(request, lambda: _withdraw(request, parcel))
     if action == "correct_photo":
@@ -80,6 +74,7 @@ def parcel_page(request: HttpRequest, reader: RunReader, id: str) -> HttpRespons
         "run": run,
         "latest": (latest := reader.runs().under_way().first()),
         "versions": reader.is_analyst and parcel_versions(reader.jurisdiction, [parcel.pk]),
+        "appeal": parcel.appeals.filter(run=run).first(),
         "form": form,
         "photo_form": PhotoForm(),
         "locator_map": locator_map(places, among=parcel),

@@ -76,12 +76,12 @@ class ReviewManyForm(ReviewForm):
 
 @page_of_run(Role.ANALYST, latest=True)
 def review_queue(request: HttpRequest, reader: RunReader) -> HttpResponse:
-    return review_list(request, reader, "queue", _queue, _review_chosen)
+    return review_list(request, reader, "queue", _queue, review_chosen)
 
 
 @page_of_run(Role.ANALYST, latest=True)
 def cleared(request: HttpRequest, reader: RunReader) -> HttpResponse:
-    return review_list(request, reader, "cleared", _cleared, _review_chosen)
+    return review_list(request, reader, "cleared", _cleared, review_chosen)
 
 
 def review_list(
@@ -158,7 +158,7 @@ def _reviews(run: Run, outcome: str) -> QuerySet[Review]:
     return Review.objects.filter(run__jurisdiction=run.jurisdiction_id, outcome=outcome)
 
 
-def _review_chosen(request: HttpRequest, run: Run) -> str:
+def review_chosen(request: HttpRequest, run: Run) -> str:
     given = cleaned(ReviewManyForm(request.POST))
     outcome, said = OUTCOMES[given["outcome"]]
     chosen, user = given["chosen"], user_of(request)

@@ -8,6 +8,7 @@ from django.db.models import Max, Q
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
+from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST
 
 from parcels.models import Role
@@ -45,6 +46,12 @@ def download_export(request: HttpRequest, reader: RunReader, job: int) -> FileRe
     if not path.is_file():
         raise Http404
     return FileResponse(path.open("rb"), as_attachment=True)
+
+
+def attachment(name: str, content: bytes) -> HttpResponse:
+    """A file that is small enough to be made while the browser waits."""
+    headers = {"Content-Disposition": content_disposition_header(True, name)}
+    return HttpResponse(content, content_type="application/octet-stream", headers=headers)
 
 
 def exports_of(reader: RunReader) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Sums up and exports the parcels in a drawn area."""
+"""Sums up the parcels in a drawn area, and exports those or a list's."""
 
 import tempfile
 from pathlib import Path
@@ -50,10 +50,10 @@ def check_cells_within(run: Run, area: Polygon) -> None:
     _check_count(cells.aggregate(count=Sum("parcels", default=0))["count"])
 
 
-def _check_count(count: int) -> None:
+def _check_count(count: int, of: str = "area") -> None:
     if count > MAX_PARCELS:
         raise InputError(
-            f"The area holds over {MAX_PARCELS:,} parcels. Draw a smaller one, or export the run."
+            f"The {of} holds over {MAX_PARCELS:,} parcels. Narrow it down, or export the run."
         )
 
 
@@ -74,9 +74,11 @@ def summarise_area(*, parcels: ParcelsWithFigures) -> Summary:
     }
 
 
-def export_area(*, run: Run, parcels: ParcelsWithFigures, name: str, actor: Actor) -> bytes:
-    """The file, in the format that its name asks for."""
-    _check_count(parcels[: MAX_PARCELS + 1].count())
+def export_parcels(
+    *, run: Run, parcels: ParcelsWithFigures, name: str, actor: Actor, of: str
+) -> bytes:
+    """The file, in the format that its name asks for. The parcels are `of` an area or a list."""
+    _check_count(parcels[: MAX_PARCELS + 1].count(), of)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / name
         rows = write_figures(
@@ -88,6 +90,6 @@ def export_area(*, run: Run, parcels: ParcelsWithFigures, name: str, actor: Acto
             *METHOD_FIELDS,
             *ROLL_PARTS,
         )
-        text = f"Exported {len(rows):,} parcels of run {run.pk} from an area of the map."
+        text = f"Exported {len(rows):,} parcels of run {run.pk} from the chosen {of}."
         record(run.jurisdiction, actor, Topic.EXPORT, text)
         return path.read_bytes()
