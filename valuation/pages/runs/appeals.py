@@ -20,7 +20,7 @@ from parcelsight.paging import page_of
 from valuation.core.fields import MAX_PRICE
 from valuation.models import Appeal, Run
 from valuation.pages.lookups import find_parcel, page_of_run
-from valuation.pages.parcel.prices import PriceForm
+from valuation.pages.prices import PriceForm
 from valuation.pages.runs.exports import attachment
 from valuation.services.review.appeals import decide_appeal, record_claim, reopen_appeal
 from valuation.services.runs.reader import RunReader
@@ -90,7 +90,7 @@ def appeal_case(request: HttpRequest, reader: RunReader, id: str) -> HttpRespons
     if action in ("decide", "reopen") and not has_role(request, Role.ADMIN):
         raise PermissionDenied
     appeal = run.appeals.filter(parcel=parcel).select_related("author", "decided_by").first()
-    claim = ClaimForm(request.POST if action == "claim" else None, initial=appeal and vars(appeal))
+    claim = ClaimForm(request.POST if action == "claim" else None, initial=vars(appeal) if appeal else {})
     decision = DecisionForm(request.POST if action == "decide" else None, run, parcel)
     if action == "reopen":
         return act(request, lambda: _change(request, run, parcel, {}))

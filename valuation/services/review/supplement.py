@@ -23,12 +23,12 @@ def supplement_of(reader: RunReader) -> pd.DataFrame:
     run = reader.required_run
     rows = (
         reader.parcels()
-        .alias(case=FilteredRelation("appeals", condition=Q(appeals__run=run.pk)))
-        .filter(case__in=run.appeals.corrected())
+        .alias(appeal=FilteredRelation("appeals", condition=Q(appeals__run=run.pk)))
+        .filter(appeal__in=run.appeals.corrected())
         .order_by("account")
         .values_list(
-            *("account", "run_address", "property_class", "case__reason", "case__decided__date"),
-            *("price", "case__price", "case__land_price", "case__claimed_price"),
+            *("account", "run_address", "property_class", "appeal__reason", "appeal__decided__date"),
+            *("price", "appeal__price", "appeal__land_price", "appeal__claimed_price"),
         )
     )
     frame = pd.DataFrame(list(rows), columns=[*_TEXTS, *_AMOUNTS], dtype=object)

@@ -18,7 +18,7 @@ const [asked, hasPosition, marks] = [remembered(), Boolean(location.hash), {}];
 let showsArea = false;
 
 // A link that is sent on shows the same figures, whichever run is current by then.
-remember({ run: setup.run });
+if (!asked.get("run")) remember({ run: setup.run });
 startControls(() => {
   restyle();
   if (showsArea) openArea(drawing.corners);

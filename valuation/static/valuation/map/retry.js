@@ -6,19 +6,17 @@ const PAUSE_MS = 8000;
 const NAMES = { aerial: "aerial imagery", streets: "street map" };
 
 export function retryFailures(map) {
-  const failed = new Set();
+  const failed = [];
   let timer;
   const retry = () => {
     clearTimeout(timer);
-    const sources = [...failed].filter((id) => id && map.getSource(id));
-    failed.clear();
-    for (const id of sources) map.refreshTiles(id);
-    map.once("idle", () => (byId("trouble").hidden = !failed.size));
+    for (const { sourceId, tile } of failed.splice(0)) if (tile && map.getSource(sourceId)) map.refreshTiles(sourceId, [tile.tileID.canonical]);
+    map.once("idle", () => (byId("trouble").hidden = !failed.length));
     map.triggerRepaint();
   };
-  map.on("error", ({ sourceId }) => {
-    if (!failed.size) timer = setTimeout(retry, PAUSE_MS);
-    failed.add(sourceId);
+  map.on("error", ({ sourceId, tile }) => {
+    if (!failed.length) timer = setTimeout(retry, PAUSE_MS);
+    failed.push({ sourceId, tile });
     report(`Part of the ${NAMES[sourceId] ?? "map"} could not be loaded. Trying again.`);
   });
   addEventListener("online", retry);
