@@ -20,7 +20,8 @@ class Step:
 
 def next_step(steps: list[Step], status: Status) -> Step | None:
     """An analyst who has revalued in spite of the data's gaps is led on from there."""
-    return next((step for step in steps[status.latest is not None :] if not step.is_done), None)
+    ahead = steps[status.latest is not None :]
+    return next((step for step in ahead if not (step.is_done or step.may_wait)), None)
 
 
 def steps_of(status: Status) -> list[Step]:

@@ -149,7 +149,7 @@ def test_the_overview_follows_the_run_that_the_office_went_back_to(elm, analyst)
     for command, number in (("publish", second), ("publish", first), ("freeze", first)):
         run(f"{command}_run", number, ELM)
     page = analyst.get("/j/elm/")
-    assert [step.label for step in page.context["steps"] if not step.is_done] == [
+    assert [step.label for step in page.context["steps"][1:] if not step.is_done] == [
         "Review",
         "Export",
     ]

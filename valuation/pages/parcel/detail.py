@@ -24,6 +24,7 @@ from valuation.pages.parcel.pictures import (
     receive_photo,
     set_aside_photos,
 )
+from valuation.pages.prices import PriceForm
 from valuation.pages.review.overrides import approval_note
 from valuation.pages.review.queue import OUTCOMES, ReviewForm, asked_concern, concerns_of, queue_of
 from valuation.pages.review.states import parcel_versions, parcels_unchanged

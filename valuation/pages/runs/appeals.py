@@ -90,7 +90,9 @@ def appeal_case(request: HttpRequest, reader: RunReader, id: str) -> HttpRespons
     if action in ("decide", "reopen") and not has_role(request, Role.ADMIN):
         raise PermissionDenied
     appeal = run.appeals.filter(parcel=parcel).select_related("author", "decided_by").first()
-    claim = ClaimForm(request.POST if action == "claim" else None, initial=vars(appeal) if appeal else {})
+    claim = ClaimForm(
+        request.POST if action == "claim" else None, initial=vars(appeal) if appeal else {}
+    )
     decision = DecisionForm(request.POST if action == "decide" else None, run, parcel)
     if action == "reopen":
         return act(request, lambda: _change(request, run, parcel, {}))

@@ -27,7 +27,13 @@ def supplement_of(reader: RunReader) -> pd.DataFrame:
         .filter(appeal__in=run.appeals.corrected())
         .order_by("account")
         .values_list(
-            *("account", "run_address", "property_class", "appeal__reason", "appeal__decided__date"),
+            *(
+                "account",
+                "run_address",
+                "property_class",
+                "appeal__reason",
+                "appeal__decided__date",
+            ),
             *("price", "appeal__price", "appeal__land_price", "appeal__claimed_price"),
         )
     )

@@ -7,7 +7,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("parcels", "0006_import_history"),
+        ("parcels", "0007_shares_and_sale_marks"),
     ]
 
     operations = [

@@ -7,8 +7,8 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("parcels", "0007_plain_address_index"),
-        ("valuation", "0018_credits_and_assignments"),
+        ("parcels", "0008_plain_address_index"),
+        ("valuation", "0019_credits_and_assignments"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 

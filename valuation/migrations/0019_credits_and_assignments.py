@@ -7,7 +7,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("valuation", "0017_guards_for_undo_and_deletion"),
+        ("valuation", "0018_photos_weighed_and_corrected"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
