@@ -17,8 +17,11 @@ def system_chromium():
 
 
 @contextmanager
-def watched_page(origin):
-    """A page that fails the test on a script error, a breach of policy or a foreign request."""
+def watched_page(origin, expected=None):
+    """A page that fails the test on a script error, a breach of policy or a foreign request.
+
+    A fault that holds the `expected` text is passed over.
+    """
     with sync_playwright() as playwright:
         try:
             browser = playwright.chromium.launch(
@@ -37,6 +40,7 @@ def watched_page(origin):
             lambda sent: sent.url.startswith((origin, "blob:", "data:")) or faults.append(sent.url),
         )
         yield page
+        faults = [each for each in faults if not (expected and expected in each)]
         assert not faults, faults
 
 

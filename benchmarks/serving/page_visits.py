@@ -29,7 +29,7 @@ def page_visits() -> Iterator[Visit]:
         yield Visit(route, _url(route))
     for route in ("review", "cleared", "field_checks", "overrides", "parcel_search"):
         yield Visit(route, _url(route))
-    for route in ("approvals", "adjustments", "roll_policy"):
+    for route in ("approvals", "adjustments", "roll_policy", "field_work", "street_map"):
         yield Visit(route, _url(route))
     yield Visit("a run's methods", _url("methods", run.pk))
     for route in ("add_photos", "grading", "photos_to_grade"):
@@ -39,6 +39,8 @@ def page_visits() -> Iterator[Visit]:
     yield Visit("two runs", asking(_url("compare_runs"), before=earliest.pk, after=run.pk))
     yield Visit("a parcel", _url("parcel_page", parcel.account))
     yield Visit("its appeal page", _url("appeal", run.pk, parcel.account))
+    yield Visit("its finding", _url("finding", parcel.account))
+    yield Visit("a street tile", _url("street_tile", 0, 0, 0), statuses=(404,))
     yield Visit("its case", _url("appeal_case", run.pk, parcel.account))
     yield Visit("a run's appeals", _url("appeals", run.pk))
     yield Visit("parcels, sorted", asking(_url("parcel_search"), sort="-change", condition="C"))

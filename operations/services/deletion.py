@@ -25,7 +25,7 @@ from parcelsight.database.relations import checking_keys_once, keys_to
 from parcelsight.errors import InputError
 from parcelsight.progress import stage
 from parcelsight.summary import Summary
-from valuation.models import Job
+from valuation.models import Job, StreetMap
 from valuation.services.jobs.export import export_file
 from valuation.services.jobs.runner import settled
 
@@ -104,7 +104,8 @@ def _delete_unused_pictures() -> set[str]:
 
 
 def _model_files() -> set[str]:
-    return {
+    """Those of trained models and of street maps."""
+    return set(StreetMap.objects.exclude(file="").values_list("file", flat=True)) | {
         name
         for model in apps.get_models()
         if issubclass(model, TrainedModel)

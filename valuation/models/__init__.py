@@ -17,6 +17,7 @@ from valuation.models.run import (
     Run,
     Study,
 )
+from valuation.models.street_map import StreetMap
 from valuation.models.trained import DiscountModelRecord, MethodModelRecord, PriceModelRecord
 
 __all__ = [
@@ -41,5 +42,6 @@ __all__ = [
     "RollTotals",
     "Run",
     "RunColumn",
+    "StreetMap",
     "Study",
 ]

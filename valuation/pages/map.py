@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.contrib.gis.geos import MultiPoint, Point
 from django.db.models import Max, Min
 from django.http import HttpRequest, HttpResponse
 from django.middleware.csrf import get_token
@@ -13,7 +14,12 @@ from imagery.services.backgrounds import background_of
 from parcels.models import Condition, Jurisdiction
 from valuation.models import Run
 from valuation.pages.lookups import page_of_run
+from valuation.pages.review.field_checks import LISTED
+from valuation.pages.review.field_work import round_of
+from valuation.pages.streets import content_policy_for, street_setup
+from valuation.services.map.streets import street_map_of
 from valuation.services.map.tiles import first_zoom_of_parcels
+from valuation.services.review.field_checks import WALKING_ORDER
 from valuation.services.runs.cache import QUICK_PARCELS, in_memory
 from valuation.services.runs.reader import RunReader
 
@@ -34,7 +40,7 @@ LAYERS = {
 def map_page(request: HttpRequest, reader: RunReader) -> HttpResponse:
     jurisdiction, run = reader.jurisdiction, reader.run
     facts = run.map_facts if run else _facts_without_run(jurisdiction)
-    background = background_of(jurisdiction)
+    background, streets = background_of(jurisdiction), street_map_of(jurisdiction)
     context = {
         "run": run,
         "current": reader.at(None).run,
@@ -45,9 +51,11 @@ def map_page(request: HttpRequest, reader: RunReader) -> HttpResponse:
         "classes": facts.get("classes"),
         "unlocated": run.parcel_count - facts["located"] if run else 0,
         "background": background,
+        "streets": streets,
         "setup": {
             **facts,
             "spans": _spans(run) if run else {},
+            **_field_work(request, reader),
             "api": reverse("parcels", args=[jurisdiction.slug]).removesuffix("parcels/"),
             "parcel_page": reverse("parcel_page", args=[jurisdiction.slug, "ID"]),
             "run": run and run.pk,
@@ -55,10 +63,13 @@ def map_page(request: HttpRequest, reader: RunReader) -> HttpResponse:
             "factor_page": reader.is_analyst and reverse("adjustments", args=[jurisdiction.slug]),
             "currency": jurisdiction.currency_symbol,
             "aerial": background and _raster_source(background, jurisdiction),
+            "streets": streets and street_setup(streets, jurisdiction.slug),
             "csrf": get_token(request),
         },
     }
-    return render(request, "valuation/map.html", context)
+    response = render(request, "valuation/map.html", context)
+    response["Content-Security-Policy"] = content_policy_for(streets)
+    return response
 
 
 @in_memory()
@@ -70,6 +81,20 @@ def _spans(run: Run) -> dict[str, list[float]]:
         for name, breaks in run.map_facts["breaks"].items()
         if not breaks
     }
+
+
+def _field_work(request: HttpRequest, reader: RunReader) -> dict[str, Any]:
+    """With `?checks=`, the map opens on the round of field checks."""
+    if not (reader.run and reader.is_analyst):
+        return {"checks": []}
+    setup = {"finding_page": reverse("finding", args=[reader.jurisdiction.slug, "ID"])}
+    if not (whose := request.GET.get("checks")):
+        return {**setup, "checks": []}
+    found = round_of(request, reader.run, whose)[0].order_by(*WALKING_ORDER)
+    checks = list(found.values("account", "address", "longitude", "latitude")[:LISTED])
+    places = [(each["longitude"], each["latitude"]) for each in checks if each["longitude"]]
+    bounds = {"bounds": MultiPoint(*map(Point, places)).extent} if places else {}
+    return {**setup, "checks": checks, **bounds}
 
 
 def _layers(run: Run | None, facts: dict[str, Any]) -> list[dict[str, Any]]:

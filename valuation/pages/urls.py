@@ -1,9 +1,9 @@
 from django.urls import path
 
-from valuation.pages import home, jobs, policy, undo
+from valuation.pages import home, jobs, policy, streets, undo
 from valuation.pages.parcel import appeal, pictures, search, what_if
 from valuation.pages.parcel import detail as parcel
-from valuation.pages.review import adjustments, field_checks, overrides, queue
+from valuation.pages.review import adjustments, field_checks, field_work, overrides, queue
 from valuation.pages.runs import appeals, comparison, exports, methods
 from valuation.pages.runs import detail as runs
 
@@ -19,10 +19,14 @@ urlpatterns = [
     path("review/", queue.review_queue, name="review"),
     path("review/cleared/", queue.cleared, name="cleared"),
     path("review/field-checks/", field_checks.field_checks, name="field_checks"),
+    path("review/field/", field_work.field_work, name="field_work"),
+    path("review/findings/<parcel:id>/", field_work.finding, name="finding"),
     path("review/overrides/", overrides.override_list, name="overrides"),
     path("review/approvals/", overrides.approvals, name="approvals"),
     path("review/factors/", adjustments.adjustments, name="adjustments"),
     path("settings/roll/", policy.policy_page, name="roll_policy"),
+    path("settings/streets/", streets.street_map_page, name="street_map"),
+    path("streets/<int:z>/<int:x>/<int:y>/", streets.street_tile, name="street_tile"),
     path("runs/", runs.run_list, name="runs"),
     path("runs/compare/", comparison.compare, name="compare_runs"),
     path("runs/<int:run>/", runs.run_page, name="run_page"),

@@ -123,6 +123,7 @@ def routes(pick="earliest"):
         "job": Job.objects.earliest("pk").pk,
         "name": next(remarks_folder("elm").glob("*.csv")).stem,
         "number": 1,
+        **dict.fromkeys("zxy", 0),
         "app_label": "parcels",
         "content_type_id": 1,
         "photo": photo.pk,

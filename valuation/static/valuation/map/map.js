@@ -6,11 +6,13 @@ import { showArea } from "./area.js";
 import { startControls } from "./controls.js";
 import { byId, report, setup } from "./dom.js";
 import { Drawing } from "./drawing.js";
+import { startFieldWork } from "./field.js";
 import { featuresAt, startHover } from "./hover.js";
 import { closePanel, openPanel } from "./panel.js";
 import { retryFailures } from "./retry.js";
 import { startSearch } from "./search.js";
 import { EDGE_PIXELS, PARCEL_ZOOM, Selection, covered } from "./selection.js";
+import { loadStreets, viaThePage } from "./streets.js";
 import { mapStyle } from "./style.js";
 
 const NARROW_PIXELS = 700;
@@ -28,6 +30,8 @@ const map = createMap();
 // A parcel can be looked at without losing the area, whose summary comes back afterwards.
 const selection = new Selection(map, restyle, () => drawing?.finish());
 const drawing = map && new Drawing(map, restyle, startArea, openArea);
+if (map && setup.streets) loadStreets().then(() => restyle());
+if (map) startFieldWork(map, (id) => selection.show(id));
 startSearch(({ id }) => selection.show(id, { zoom: PARCEL_ZOOM }));
 document.addEventListener("keydown", (event) => {
   if (drawing?.isActive) drawing.key(event);
@@ -42,6 +46,7 @@ function createMap() {
     created = new maplibre.Map({
       container: "map",
       style: mapStyle(marks),
+      transformRequest: viaThePage,
       hash: true,
       maxZoom: 21,
       maxPitch: 0,

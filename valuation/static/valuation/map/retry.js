@@ -17,7 +17,7 @@ export function retryFailures(map) {
   map.on("error", ({ sourceId, tile }) => {
     if (!failed.length) timer = setTimeout(retry, PAUSE_MS);
     failed.push({ sourceId, tile });
-    report(`Part of the ${NAMES[sourceId] ?? "map"} could not be loaded. Trying again.`);
+    report(`Part of the ${NAMES[sourceId?.split("-")[0]] ?? "map"} could not be loaded. Trying again.`);
   });
   addEventListener("online", retry);
 }

@@ -4,11 +4,14 @@ import * as maplibre from "../../vendor/maplibre-gl/maplibre-gl.mjs";
 import { remember } from "./address.js";
 import { getJson, lookUp, parcelUrl, parcelsAt } from "./api.js";
 import { byId, setup, text } from "./dom.js";
+import { findingForm } from "./field.js";
 import { fillPanel, openPanel } from "./panel.js";
 import * as parts from "./parcel.js";
 
 export const PARCEL_ZOOM = 17;
 export const EDGE_PIXELS = 48;
+
+const isInTheField = setup.checks.length > 0 || matchMedia("(pointer: coarse)").matches;
 
 export class Selection {
   // `map` is null where the browser cannot draw one.
@@ -33,9 +36,11 @@ export class Selection {
         parts.subtitle(parcel),
         [
           stack.length > 1 && parts.units(id, stack, (unit) => this.show(unit, { units: stack })),
+          isInTheField && findingForm(parcel),
           parts.figures(parcel),
           parts.override(parcel),
           parts.link(parcel),
+          !isInTheField && findingForm(parcel),
           parts.pictures(parcel),
         ],
         [parts.details(parcel)],

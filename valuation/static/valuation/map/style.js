@@ -1,13 +1,13 @@
-// How the map is drawn. Text uses the browser's own fonts, so nothing comes from outside.
+// How the map is drawn. Text uses the browser's own fonts, so no glyphs are fetched.
 
 import { apiUrl } from "./api.js";
 import { chosenLayer, filterExpression, showsAerial } from "./controls.js";
 import { setup } from "./dom.js";
+import { FONT, streets } from "./streets.js";
 
 const INK = "#17212e";
 const FILTERED_OUT = "#fbfcfd";
 const VALUES_ZOOM = 17;
-const FONT = ["Arial Bold", "Helvetica Bold", "sans-serif"];
 const NOTHING = { type: "FeatureCollection", features: [] };
 const byZoom = (...stops) => ["interpolate", ["linear"], ["zoom"], ...stops];
 const when = (test, value) => ["case", test, value, 0];
@@ -17,16 +17,17 @@ export const PICKABLE = ["points", "outlines", "cells"];
 // `picked` is the id of the parcel in the panel, and `area` what has been drawn, as GeoJSON.
 export function mapStyle({ picked = "", area = NOTHING }) {
   const sources = {
+    ...streets.sources,
     tiles: { type: "vector", tiles: [apiUrl("tiles/{z}/{x}/{y}.mvt", { labels: true })], maxzoom: 18 },
     area: { type: "geojson", data: area },
   };
-  const layers = [...parcelLayers(), ...markLayers(picked), ...labelLayers(), ...areaLayers()];
+  const layers = [...parcelLayers(), ...streets.over, ...markLayers(picked), ...labelLayers(), ...areaLayers()];
   if (showsAerial()) {
     const { path, ...reach } = setup.aerial;
     sources.aerial = { type: "raster", tileSize: 256, tiles: [location.origin + path], ...reach };
     layers.unshift({ id: "aerial", type: "raster", source: "aerial" });
   }
-  return { version: 8, sources, layers, transition: { duration: 0 } };
+  return { version: 8, sources, layers: [...streets.under, ...layers], ...(streets.sprite && { sprite: streets.sprite }), transition: { duration: 0 } };
 }
 
 function layer(id, type, paint, { of = "parcels", only = true, ...more } = {}) {
@@ -47,7 +48,7 @@ function parcelLayers() {
   // Of parcels that overlap, one with a figure lies on top.
   const order = ["+", when(passes, 2), when(["has", field], 1)];
   return [
-    layer("cells", "fill", { "fill-color": colour, "fill-antialias": false, "fill-opacity": showsAerial() ? 0.6 : 1 }, { of: "cells" }),
+    layer("cells", "fill", { "fill-color": colour, "fill-antialias": false, "fill-opacity": showsAerial() || setup.streets ? 0.6 : 1 }, { of: "cells" }),
     layer("cell-borders", "line", { "line-color": edge(colour), "line-width": 0.4 }, { of: "cells" }),
     layer("outlines", "fill", { "fill-color": shown, "fill-opacity": opacity }, { layout: { "fill-sort-key": order } }),
     layer("rims", "line", rim, { only: showsAerial() && isColoured }),
