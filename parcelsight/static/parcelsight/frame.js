@@ -44,3 +44,7 @@ for (const onward of document.querySelectorAll("[data-keep-place]")) {
 
 // A table that scrolls by itself must be within the keyboard's reach.
 for (const table of document.querySelectorAll(".table")) if (table.scrollWidth > table.clientWidth) table.tabIndex = 0;
+
+// On a phone the sections do not all fit, and the current one must be in view.
+const section = document.querySelector(".sections [aria-current]");
+if (section) section.parentElement.scrollLeft = section.offsetLeft - innerWidth / 2;

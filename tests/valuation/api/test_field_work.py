@@ -15,6 +15,7 @@ from playwright.sync_api import expect
 
 from operations.core.town.facades import draw_facade
 from parcels.models import Role
+from parcelsight.storage import read_stored
 from tests.browser import assert_accessible, watched_page
 from tests.helpers import client_with
 from tests.map_page import spots_of
@@ -137,6 +138,8 @@ def test_a_street_map_comes_from_a_file_or_from_the_address_given(chief, origin,
     give(file=SimpleUploadedFile("town.pmtiles", whole))
     assert "connect-src" not in chief.get("/map/town/")["Content-Security-Policy"]
     assert drawn(WATER)
+    kept = StreetMap.objects.get().file
+    assert read_stored(kept, "") == whole
 
     Image.new("RGB", (256, 256), PINK).save(tile := io.BytesIO(), "PNG")
     # The browser answers for this other origin itself, so nothing is sent.

@@ -33,6 +33,9 @@ def test_a_correction_changes_one_parcel_in_the_supplement(elm, analyst, chief, 
     assert analyst.post(case, DECISION | {"price": new}).status_code == 403
     assert "Give a price with a correction" in chief.post(case, DECISION).text
     assert "is far from" in chief.post(case, DECISION | {"price": new * 10}).text
+    assert (
+        "how much of it is land" in chief.post(case, DECISION | {"price": 9, "confirmed": 9}).text
+    )
     late = left_open(chief, case)
     chief.post(case, DECISION | {"price": new})
     chief.post(f"{cases}00004/", DECISION | {"decision": "denied"})

@@ -30,17 +30,25 @@ def parcel_states(jurisdiction: Jurisdiction, parcels: Collection[int]) -> State
     own = Override.objects.filter(parcel__in=parcels)
     overrides = {each.parcel_id: _told(each) for each in own.current().with_credits()}
     waiting = set(awaiting_approval(jurisdiction, own).values_list("parcel", flat=True))
+    reviewed = Review.objects.filter(parcel__in=parcels).select_related("author", "assignee")
     reviews = {
         each.parcel_id: f" {each.author} {_OUTCOMES[each.outcome]}"
         + (f": “{each.note}”." if each.note else ".")
-        for each in Review.objects.filter(parcel__in=parcels).select_related("author")
+        for each in reviewed
     }
-    named = jurisdiction.parcels.filter(pk__in=parcels).values_list("pk", "account")
-    return {
+    ids = dict(jurisdiction.parcels.filter(pk__in=parcels).values_list("pk", "account"))
+    # Apart from the rest, so that a finding made in the street does not depend on them.
+    assignments = {
+        f"{each.parcel_id} assignee": f"The check of parcel {ids[each.parcel_id]} is assigned to "
+        f"{each.assignee or 'nobody'}."
+        for each in reviewed
+        if each.parcel_id in ids
+    }
+    return assignments | {
         str(key): f"Parcel {id} has {overrides.get(key, 'no override')}."
         + " That awaits approval." * (key in waiting)
         + reviews.get(key, "")
-        for key, id in named
+        for key, id in ids.items()
     }
 
 

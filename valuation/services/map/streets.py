@@ -39,6 +39,7 @@ def set_street_map(
             digest.update(chunk)
         new.file = f"street-maps/{digest.hexdigest()}.pmtiles"
         if not default_storage.exists(new.file):
+            file.seek(0)
             default_storage.save(new.file, file)
     elif not address:
         if not (old and old.file):

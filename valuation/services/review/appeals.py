@@ -62,7 +62,9 @@ def decide_appeal(
         raise InputError("The land is a part of the corrected price.")
     frozen = RunReader.of(appeal.run).figures_of(appeal.parcel)
     if price is not None and land_price is None and (land := frozen["land_price"]) is not None:
-        land_price = price if land == frozen["price"] else min(land, price)
+        land_price = price if land == frozen["price"] else land
+        if land_price > price:
+            raise InputError(f"That is less than the land’s {land:,}. Say how much of it is land.")
     appeal.decision, appeal.price, appeal.land_price = decision, price, land_price
     appeal.reason, appeal.decided, appeal.decided_by = reason, timezone.now(), user
     appeal.save()

@@ -97,7 +97,14 @@ def review_parcels(
         seen = {
             key: rest for key, *rest in estimates.values_list("parcel", "price", "photo_at_risk")
         }
-        common = {"outcome": outcome, "note": note, "run": run, "author": user, "regraded": False}
+        common = {
+            "outcome": outcome,
+            "note": note,
+            "run": run,
+            "author": user,
+            "regraded": False,
+            "assignee": None,
+        }
         reviews = []
         for parcel in found:
             price, photo_at_risk = seen.get(parcel.pk, (None, None))
