@@ -26,5 +26,5 @@ class Command(createsuperuser.Command):
         try:
             check_name_is_free(username)
         except ValidationError as error:
-            return error.message
+            return str(error.message)
         return None
