@@ -126,7 +126,9 @@ def test_lebanon_from_upload_to_export(real_data, page, site, tmp_path):
 
     follow(page, "Runs")
     press(page, "Compare")
-    expect(page.locator("tbody").last).to_contain_text(re.compile(r"4771\s+B\s+to C"))
+    # Both drafts show the override, so the parcel does not differ between them.
+    expect(page.locator("main")).to_contain_text("The largest changes")
+    expect(page.get_by_text("4771", exact=True)).to_have_count(0)
     assert_accessible(page)
     follow(page, "run 2")
     for action in ("Publish", "Freeze"):

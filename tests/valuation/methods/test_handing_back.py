@@ -81,7 +81,8 @@ def test_an_analyst_s_file_reaches_the_published_run_only_by_approval(
 ):
     run("publish_run", birch.runs.get().pk)
     file = SimpleUploadedFile("a.csv", f"id,price,reason\n{UTILITY},77,Outside\n".encode())
-    assert "once an admin approves" in said(analyst.post(FACTORS, {"file": file}, follow=True))
+    fields = {"file": file, "confirmed": "on"}
+    assert "once an admin approves" in said(analyst.post(FACTORS, fields, follow=True))
     assert exported(tmp_path)["price"].equals(roll["price"])
 
 
