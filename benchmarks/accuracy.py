@@ -32,19 +32,19 @@ def ours(installed: Installation, sales: Sales, test: pd.Series, slug: str) -> p
     return pd.read_csv(out).set_axis(unpriced.index)
 
 
-def tuned_lightgbm(sales: Sales, test: pd.Series) -> np.ndarray:
+def tuned_lightgbm(
+    attributes: pd.DataFrame, dates: pd.Series, prices: pd.Series, test: pd.Series
+) -> np.ndarray:
+    """`attributes` are text, with "" for a blank."""
+
     def typed(column: pd.Series) -> pd.Series:
         numbers = pd.to_numeric(column, errors="coerce")
         return numbers if numbers.count() == (column != "").sum() else column.astype("category")
 
-    columns = (
-        sales.rows.drop(columns=sales.not_attributes)
-        .apply(typed)
-        .assign(day=sales.dates.astype("int64"))
-    )
+    columns = attributes.apply(typed).assign(day=dates.astype("int64"))
     columns.columns = range(columns.shape[1])
     model = lightgbm.train(
-        TUNED_LIGHTGBM, lightgbm.Dataset(columns[~test], np.log(sales.prices[~test])), 1500
+        TUNED_LIGHTGBM, lightgbm.Dataset(columns[~test], np.log(prices[~test])), 1500
     )
     return np.exp(model.predict(columns[test]))
 
@@ -54,7 +54,10 @@ def compare(installed: Installation, sales: Sales, split: str) -> dict[str, obje
     valued, prices = ours(installed, sales, test, f"{sales.name}-{split}"), sales.prices[test]
     priced = valued["price"].notna().to_numpy()
     own = statistics(valued["price"].to_numpy()[priced], prices.to_numpy()[priced])
-    theirs = statistics(tuned_lightgbm(sales, test)[priced], prices.to_numpy()[priced])
+    baseline = tuned_lightgbm(
+        sales.rows.drop(columns=sales.not_attributes), sales.dates, sales.prices, test
+    )
+    theirs = statistics(baseline[priced], prices.to_numpy()[priced])
     covered = prices.between(valued["price_low"], valued["price_high"])
     fifths = covered.groupby(pd.qcut(prices, 5)).mean()
     return {

@@ -9,7 +9,7 @@ from parcels.core.roles import NUMBER_FACTS, TEXT_FACTS
 from parcels.core.scale import conditions, parse_scale
 from parcels.core.table import make_table
 from valuation.core.price.inputs.screening import screen_attributes
-from valuation.core.price.inputs.window import training_sales
+from valuation.core.price.inputs.window import Window, training_sales
 from valuation.core.price.training.training_set import TrainingSet
 
 
@@ -54,7 +54,7 @@ def as_sales(table):
 
 
 def as_training_set(table, **vectors):
-    sales, _ = training_sales(as_sales(table), None)
+    sales, _ = training_sales(as_sales(table), Window())
     return TrainingSet(
         sales, vectors, dict.fromkeys(vectors, "test"), screen_attributes(sales, sales, {})
     )

@@ -1,6 +1,8 @@
+from datetime import date
 from uuid import uuid4
 
 from django.db import models
+from django.db.models.functions import Coalesce
 
 DEFAULT_BUILDING_SHARE = 0.7
 RATIO_MEASURES = {
@@ -10,6 +12,10 @@ RATIO_MEASURES = {
     "prb": "PRB",
     "vei": "VEI",
 }
+
+
+def is_plausible_valuation_date(day: date) -> bool:
+    return 1900 < day.year <= date.today().year + 10
 
 
 def usual_ratio_ranges() -> dict[str, list[float]]:
@@ -48,6 +54,17 @@ class Jurisdiction(models.Model):
     )
     # For an attribute that the office has ruled on, whether the price model may see it.
     attribute_choices = models.JSONField(default=dict, editable=False)
+    # By input, the direction, order, label and unit that analysts have given it.
+    input_choices = models.JSONField(default=dict, db_default={}, editable=False)
+    valuation_date = models.DateField(
+        null=True, blank=True, help_text="Blank means the day of the latest valid sale."
+    )
+    sales_from = models.DateField(
+        null=True, blank=True, help_text="Blank means six years back, or further for 500 sales."
+    )
+    sales_to = models.DateField(
+        null=True, blank=True, help_text="It may be after the valuation date, which a blank means."
+    )
     ratio_ranges = models.JSONField(
         default=usual_ratio_ranges, help_text="The lowest and highest that a ratio study accepts."
     )
@@ -64,7 +81,12 @@ class Jurisdiction(models.Model):
                 name="building_share_is_a_share",
                 condition=models.Q(building_share__gt=0, building_share__lte=1),
                 violation_error_message="The building's share lies above 0 and up to 1.",
-            )
+            ),
+            models.CheckConstraint(
+                name="sales_window_runs_forwards",
+                condition=models.Q(sales_from__lte=Coalesce("sales_to", "valuation_date")),
+                violation_error_message="The sales window must begin before it ends.",
+            ),
         ]
 
     def __str__(self) -> str:

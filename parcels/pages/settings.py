@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from parcels.models import Jurisdiction, Role
-from parcels.models.jurisdiction import RATIO_MEASURES
+from parcels.models.jurisdiction import RATIO_MEASURES, is_plausible_valuation_date
 from parcels.pages.actions import act
 from parcels.pages.guard import page
 from parcels.pages.versions import States, field_states, unchanged, versions_field
@@ -15,13 +15,17 @@ from parcels.services.settings import change_settings
 from parcelsight.errors import InputError
 
 ENDS = ("lowest", "highest")
+DATES = ("valuation_date", "sales_from", "sales_to")
 
 
 class SettingsForm(forms.ModelForm):
     class Meta:
         model = Jurisdiction
-        fields = ["name", "currency_symbol", "credit", "building_share", "condition_scale"]
-        widgets = {"condition_scale": forms.Textarea({"rows": 2})}
+        fields = ["name", "currency_symbol", "credit", "building_share", "condition_scale", *DATES]
+        widgets = {
+            "condition_scale": forms.Textarea({"rows": 2}),
+            **dict.fromkeys(DATES, forms.DateInput({"type": "date"}, "%Y-%m-%d")),
+        }
 
     def __init__(self, data: Any, jurisdiction: Jurisdiction) -> None:
         # A copy, since a form that fails would leave its values in the page's heading.
@@ -35,7 +39,10 @@ class SettingsForm(forms.ModelForm):
                 )
 
     def general(self) -> list[forms.BoundField]:
-        return [self[name] for name in self.Meta.fields]
+        return [self[name] for name in self.Meta.fields if name not in DATES]
+
+    def dates(self) -> list[forms.BoundField]:
+        return [self[name] for name in DATES]
 
     def ranges(self) -> dict[str, list[forms.BoundField]]:
         return {
@@ -53,6 +60,9 @@ class SettingsForm(forms.ModelForm):
             raise forms.ValidationError(str(error)) from error
 
     def clean(self) -> dict[str, Any]:
+        for name in DATES:
+            if (day := self.cleaned_data.get(name)) and not is_plausible_valuation_date(day):
+                self.add_error(name, f"{day} is too far from today.")
         ranges = {}
         for measure, label in RATIO_MEASURES.items():
             low, high = (self.cleaned_data.pop(f"{measure}_{end}", None) for end in ENDS)

@@ -7,7 +7,7 @@ from django.db import transaction
 from parcels.models import Jurisdiction, Topic
 from parcels.services.audit import Actor, record
 
-_SHIFT_FIGURES = ("condition_scale", "building_share")
+_SHIFT_FIGURES = ("condition_scale", "building_share", "valuation_date", "sales_from", "sales_to")
 
 
 @transaction.atomic
@@ -16,7 +16,8 @@ def change_settings(*, jurisdiction: Jurisdiction, actor: Actor, values: dict[st
     before = stored.values(*values).get()
     changed = {name: value for name, value in values.items() if value != before[name]}
     for name, value in changed.items():
-        text = f"Changed the {name.replace('_', ' ')} from “{before[name]}” to “{value}”."
+        old, new = ("" if each is None else each for each in (before[name], value))
+        text = f"Changed the {name.replace('_', ' ')} from “{old}” to “{new}”."
         topic = Topic.MODEL_SETTINGS if name in _SHIFT_FIGURES else Topic.SETTINGS
         record(jurisdiction, actor, topic, text)
     if "condition_scale" in changed:

@@ -6,11 +6,11 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
+from parcels.models.jurisdiction import is_plausible_valuation_date
 from parcels.services.jurisdictions import find_jurisdiction
 from parcelsight.command import ParcelsightCommand, iso_date
 from valuation.models import Run
 from valuation.services.runs.reader import RunReader
-from valuation.services.valuation_date import is_plausible_valuation_date
 
 
 class RunCommand(ParcelsightCommand):
@@ -32,5 +32,5 @@ def add_date_option(parser: CommandParser) -> None:
     parser.add_argument(
         "--date",
         type=valuation_date,
-        help="the valuation date (default: that of the latest valid sale)",
+        help="the valuation date (default: the setting, else that of the latest valid sale)",
     )

@@ -1,5 +1,6 @@
 from valuation.models.appeal import Appeal
 from valuation.models.column import RunColumn
+from valuation.models.comparable import ComparableChoice
 from valuation.models.frozen import FrozenRecord
 from valuation.models.job import Job
 from valuation.models.override import Override, OverrideImport
@@ -23,6 +24,7 @@ from valuation.models.trained import DiscountModelRecord, MethodModelRecord, Pri
 __all__ = [
     "Appeal",
     "Basis",
+    "ComparableChoice",
     "ConditionSource",
     "DiscountModelRecord",
     "Estimate",

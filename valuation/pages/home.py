@@ -60,7 +60,9 @@ def _glance(status: Status) -> dict[str, Any]:
         "run": status.current,
         "ratios": gauges(status.current, status.jurisdiction.ratio_ranges),
         # A rerun keeps the date that the analyst chose, until a freeze ends that revaluation.
-        "day": job.options["date"] if job and not (latest and latest.frozen) else None,
+        "day": job.options["date"]
+        if job and not (status.jurisdiction.valuation_date or (latest and latest.frozen))
+        else None,
         "steps": steps,
         "next_step": next_step(steps, status),
         "gaps": in_page_words(status.gaps, {"column": "Further columns"}),

@@ -12,6 +12,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from parcels.models import Jurisdiction, Role
+from parcels.models.jurisdiction import is_plausible_valuation_date
 from parcels.pages import page
 from parcels.pages.actions import act, cleaned
 from parcels.pages.guard import has_role
@@ -21,7 +22,6 @@ from valuation.services.jobs.kinds import KINDS
 from valuation.services.jobs.revaluation import revaluation_job
 from valuation.services.jobs.runner import settled, stages_of, start_job, stop_job
 from valuation.services.review.doubts import doubt_of_date
-from valuation.services.valuation_date import is_plausible_valuation_date
 
 
 class RevalueForm(forms.Form):

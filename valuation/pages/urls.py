@@ -1,10 +1,10 @@
 from django.urls import path
 
 from valuation.pages import home, jobs, policy, streets, undo
-from valuation.pages.parcel import appeal, pictures, search, what_if
+from valuation.pages.parcel import appeal, comparables, pictures, search, what_if
 from valuation.pages.parcel import detail as parcel
 from valuation.pages.review import adjustments, field_checks, field_work, overrides, queue
-from valuation.pages.runs import appeals, comparison, exports, methods
+from valuation.pages.runs import appeals, comparison, exports, methods, model
 from valuation.pages.runs import detail as runs
 
 urlpatterns = [
@@ -15,6 +15,7 @@ urlpatterns = [
     path("parcels/", search.parcel_search, name="parcel_search"),
     path("parcels/<parcel:id>/", parcel.parcel_page, name="parcel_page"),
     path("what-if/<parcel:id>/", what_if.what_if_answer, name="what_if_answer"),
+    path("comparables/<parcel:id>/", comparables.change_comparables, name="change_comparables"),
     path("heat-maps/<int:model>/<int:photo>.jpg", pictures.heat_map, name="heat_map"),
     path("review/", queue.review_queue, name="review"),
     path("review/cleared/", queue.cleared, name="cleared"),
@@ -31,6 +32,7 @@ urlpatterns = [
     path("runs/compare/", comparison.compare, name="compare_runs"),
     path("runs/<int:run>/", runs.run_page, name="run_page"),
     path("runs/<int:run>/methods/", methods.methods_page, name="methods"),
+    path("runs/<int:run>/model/", model.model_page, name="price_model"),
     path("runs/<int:run>/export/", exports.start_export, name="start_export"),
     path("runs/<int:run>/appeal/<parcel:id>/", appeal.appeal_page, name="appeal"),
     path("runs/<int:run>/appeals/", appeals.appeal_list, name="appeals"),

@@ -8,8 +8,9 @@ from sklearn.ensemble import ExtraTreesRegressor
 from parcelsight.errors import NotEnoughDataError
 from parcelsight.model_file import dump_model, load_model
 from tests.samples import as_sales, as_training_set, sales_table
-from valuation.core.explanations.price import comparable_sales, value_drivers
-from valuation.core.price.inputs.window import training_sales
+from valuation.core.explanations.comparables import comparable_sales
+from valuation.core.explanations.drivers import value_drivers
+from valuation.core.price.inputs.window import Window, training_sales
 from valuation.core.price.learners import LEARNERS
 from valuation.core.price.model import Inputs, PriceModel
 from valuation.core.price.training.fitting import train_price_model
@@ -255,11 +256,14 @@ def test_the_window_is_six_years_or_more_when_sales_are_few():
             {"date": pd.date_range("2005-01-01", "2025-01-01", count), "year_built": 1950}
         )
 
-    assert training_sales(dated(5000), None)[1]["first"][:7] == "2019-01"
-    assert training_sales(dated(800), None)[1]["used"] == 500
-    assert training_sales(dated(5000), date(2020, 1, 1))[1]["last"][:7] == "2019-12"
+    assert training_sales(dated(5000), Window())[1]["first"][:7] == "2019-01"
+    assert training_sales(dated(800), Window())[1]["used"] == 500
+    assert (
+        training_sales(dated(5000), Window(valuation_date=date(2020, 1, 1)))[1]["last"][:7]
+        == "2019-12"
+    )
     with pytest.raises(NotEnoughDataError, match="at least 30 valid sales. There are 12"):
-        training_sales(dated(12), None)
+        training_sales(dated(12), Window())
 
 
 def test_one_stray_date_does_not_stretch_the_trend(model):

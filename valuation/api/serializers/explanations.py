@@ -6,6 +6,7 @@ from rest_framework import serializers as fields
 
 from parcels.models import Condition
 from valuation.api.serializers.figures import why_empty
+from valuation.core.explanations.results import GRID_LINES
 
 
 class DriverSerializer(fields.Serializer):
@@ -13,6 +14,7 @@ class DriverSerializer(fields.Serializer):
     value = fields.JSONField(allow_null=True, help_text="This parcel's.")
     typical = fields.JSONField(allow_null=True, help_text="The typical parcel's.")
     amount = fields.IntegerField()
+    unit = fields.CharField(default="", help_text="That of the two values, if it is known.")
 
 
 class DriversSerializer(fields.Serializer):
@@ -36,10 +38,18 @@ class ComparableSerializer(fields.Serializer):
     living_area = fields.FloatField(allow_null=True)
     year_built = fields.IntegerField(allow_null=True)
     condition = fields.ChoiceField(Condition.choices, allow_null=True)
+    adjustments = fields.DictField(
+        child=fields.IntegerField(), help_text=f"By line of the grid: {', '.join(GRID_LINES)}."
+    )
+    net_adjustment = fields.IntegerField()
+    gross_adjustment = fields.IntegerField(help_text="The sum of the lines, without their signs.")
+    weight = fields.FloatField(help_text="Its share in the indicated value.")
+    is_added = fields.BooleanField(help_text="Whether an analyst added it.")
 
 
 class ComparablesSerializer(fields.Serializer):
     comparables = ComparableSerializer(many=True)
+    indicated_value = fields.IntegerField(allow_null=True)
     reason = why_empty("the list")
 
 
@@ -50,6 +60,7 @@ class FactSerializer(fields.Serializer):
     choices = fields.ListField(child=fields.CharField(), allow_null=True)
     minimum = fields.FloatField(allow_null=True)
     maximum = fields.FloatField(allow_null=True)
+    unit = fields.CharField()
 
 
 class FactsSerializer(fields.Serializer):

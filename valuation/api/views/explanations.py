@@ -9,6 +9,7 @@ from rest_framework.response import Response
 from valuation.api.serializers import explanations
 from valuation.api.serializers.history import HistorySerializer
 from valuation.api.views.base import RunView
+from valuation.core.explanations.results import indicated_value
 from valuation.models import Estimate
 from valuation.services.review.doubts import check_year_built
 
@@ -46,19 +47,20 @@ class ParcelDrivers(PriceView):
 class ParcelComparables(PriceView):
     @extend_schema(
         operation_id="comparables",
-        summary="Five adjusted sales of like parcels",
+        summary="Sales of like parcels, adjusted line by line",
         responses=explanations.ComparablesSerializer,
     )
     def get(self, request: Request, slug: str, id: str) -> Response:
         from valuation.services.explanations.price import comparables
 
+        found = comparables(self.priced) if self.priced else []
         if self.priced:
-            found = comparables(self.priced)
             why = f"The {self.priced.price_method} method compares no sales."
             answer = {"comparables": found, "reason": None if found else why}
         else:
             answer = {"comparables": [], "reason": self.why_unpriced()}
-        return Response(explanations.ComparablesSerializer(answer).data)
+        indicated = {"indicated_value": indicated_value(found)}
+        return Response(explanations.ComparablesSerializer(answer | indicated).data)
 
 
 class WhatIf(PriceView):

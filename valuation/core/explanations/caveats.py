@@ -38,7 +38,7 @@ def caveats(model: PriceModel, parcels: FeatureFrame, least_share: float) -> lis
         if lacking.sum() > least_share * len(parcels):
             ids = parcels.loc[parcels["blanks"].isin(lacking.index), "id"].fillna("no id")
             notes.append(
-                f"{len(ids):,} of {len(parcels):,} have no {schema.label(name)} that the model "
+                f"{len(ids):,} of {len(parcels):,} have no {schema.title(name)} that the model "
                 f"knows, so their intervals are wider: {listing(ids.sort_values(), 5)}."
             )
     return notes

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from parcels.core.geometry import ground_metres
-from parcels.core.roles import ATTRIBUTE, CONDITIONS
+from parcels.core.roles import ATTRIBUTE, CONDITIONS, attribute_name
 from parcels.core.text import listing
 from parcelsight.errors import InputError
 from parcelsight.summary import Summary
@@ -81,11 +81,12 @@ class ValuedParcel:
         return [
             Fact(
                 name=name,
-                label=schema.label(name) if schema else name.replace("_", " "),
+                label=schema.title(name) if schema else name.replace("_", " "),
                 value=None if pd.isna(facts[name]) else facts[name],
                 choices=choices.get(name),
                 minimum=limits[name][0] if name in limits else None,
                 maximum=limits[name][1] if name in limits else None,
+                unit=schema.units.get(name, "") if schema else "",
             )
             for name in dict.fromkeys(["condition", *limits, *choices])
         ]
@@ -154,6 +155,10 @@ class ValuedParcel:
             for fact in reversed(facts)
             for alias in (fact["label"], fact["name"].removeprefix(ATTRIBUTE))
         } | {fact["name"]: fact for fact in facts}
+        # However the office spells its column.
+        known |= {
+            n: known[a] for n in changes if n not in known and (a := attribute_name(n)) in known
+        }
         if unknown := [name for name in changes if name not in known]:
             raise InputError(
                 f"The run's models do not read {listing(unknown)} of this parcel. "

@@ -31,6 +31,7 @@ class Sold:
     prices: np.ndarray
     estimates: np.ndarray
     matrix: np.ndarray
+    picture_effects: np.ndarray | None = None
 
 
 @dataclass

@@ -60,8 +60,8 @@ class Command(ParcelsightCommand):
         add_seed_option(parser)
 
     def run(self, **options: Any) -> Summary:
+        from valuation.services.training.input_choices import choose_attributes
         from valuation.services.training.price import compare_price_models, train_price
-        from valuation.services.training.training_set import choose_attributes
 
         jurisdiction = find_jurisdiction(options["jurisdiction"])
         if options["compare"] and (options["validate"] or options["test_on"]):

@@ -13,7 +13,7 @@ from parcels.services.audit import record
 from parcels.services.frames import load_parcels
 from parcels.services.roll_lock import holding_roll
 from parcelsight.database.frames import read_frame
-from parcelsight.errors import NotEnoughDataError
+from parcelsight.errors import InputError, NotEnoughDataError
 from parcelsight.parallel import batched
 from parcelsight.progress import stage
 from parcelsight.summary import Summary
@@ -35,7 +35,7 @@ from valuation.services.estimation.run_writing import write_run
 from valuation.services.ratio_study.study import prepare_study
 from valuation.services.runs.reader import RunReader
 from valuation.services.runs.roll_summary import roll_summary
-from valuation.services.valuation_date import default_valuation_date
+from valuation.services.valuation_date import default_valuation_date, why_model_is_of_another_date
 
 REMARKED_SHARE = 0.1
 PARCELS_AT_A_TIME = 50_000
@@ -59,6 +59,11 @@ def estimate(
         with stage("Loading parcels"):
             models = LatestModels(jurisdiction, skipped)
             run = _draft(jurisdiction, models, valuation_date)
+            mismatch, was_set = why_model_is_of_another_date(run)
+            if was_set and not (valuation_date or skipped):
+                raise InputError(
+                    f"{mismatch} Run revalue, or name the date with --date to use it all the same."
+                )
             run.inputs_revision = trained_at or jurisdiction.inputs_revision
             parcels = hash_parcels(models)
             alike = jurisdiction.runs.filter(fingerprint=run.fingerprint).order_by("-pk")
@@ -145,6 +150,8 @@ def _notes(run: Run, models: LatestModels, rows: RunFrame, skipped: Mapping[str,
         for kind, model in used.items()
         if model and f"train_{kind}" in skipped
     ]
+    if mismatch := why_model_is_of_another_date(run)[0]:
+        notes.append(f"{mismatch} revalue trains one for this run's dates.")
     if (current := RunReader.open(run.jurisdiction).run) != run:
         notes.append(f"{current} stays current until this draft is published.")
     return notes

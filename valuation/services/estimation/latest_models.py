@@ -26,6 +26,7 @@ class LatestModels:
         """`skipped` says, by command, why a model could not be trained."""
         self.features = FeatureLoader.latest(jurisdiction)
         self.price = PriceModelRecord.objects.filter(jurisdiction=jurisdiction).first()
+        self.features.map_facts = self.price.settings.get("map_facts", []) if self.price else []
         self.discount = DiscountModelRecord.objects.filter(jurisdiction=jurisdiction).first()
 
         def why_none(kind: str) -> str:

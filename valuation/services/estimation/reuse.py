@@ -36,6 +36,7 @@ def run_fingerprint(run: Run, models: LatestModels) -> str:
         models.methods.record.scores["roll"] * 1.0,
         sorted(models.appraiser.choices.items()),
         models.appraiser.factors,
+        models.features.map_facts and models.features.map.digest(),
         (run.condition_model_id, run.price_model_id, run.discount_model_id),
         [
             each

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from parcels.models import Parcel
 from valuation.core.explanations.results import Comparable, Drivers, Fact
-from valuation.models import Estimate, Override
+from valuation.models import ComparableChoice, Estimate, Override
 from valuation.services.runs.figures import PLACE_FIELDS, Figures
 from valuation.services.runs.reader import RunReader
 
@@ -17,6 +17,8 @@ class Evidence:
     inputs: list[Fact] = field(default_factory=list)
     drivers: Drivers | None = None
     comparables: list[Comparable] = field(default_factory=list)
+    # What analysts added to them or dropped.
+    choices: list[ComparableChoice] = field(default_factory=list)
     # The longitude and latitude of each comparable.
     places: list[tuple[float | None, float | None]] = field(default_factory=list)
 
@@ -33,6 +35,8 @@ def gather_evidence(reader: RunReader, parcel: Parcel) -> Evidence:
     evidence.inputs = what_if_inputs(run=reader.required_run, parcel=parcel)
     if estimate.price is not None:
         evidence.drivers, evidence.comparables = drivers(estimate), comparables(estimate)
+        choices = parcel.comparable_choices.in_force(reader.required_run)
+        evidence.choices = list(choices.select_related("sold").defer("sold__geometry"))
         sold = reader.parcels().filter(account__in=[sale["id"] for sale in evidence.comparables])
         found = {id: place for id, *place in sold.values_list("account", *PLACE_FIELDS)}
         for sale in evidence.comparables:

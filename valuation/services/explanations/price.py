@@ -2,11 +2,12 @@
 
 import pandas as pd
 
-from valuation.core.explanations.price import comparable_sales, value_drivers
+from valuation.core.explanations.comparables import comparable_sales
+from valuation.core.explanations.drivers import value_drivers
 from valuation.core.explanations.results import Comparable, Driver, Drivers
 from valuation.core.fields import STARTS, STEPS
 from valuation.core.price.model import Inputs, PriceModel
-from valuation.models import Estimate, PriceMethod
+from valuation.models import ComparableChoice, Estimate, PriceMethod
 from valuation.services.runs.cache import cached_model
 
 
@@ -30,9 +31,17 @@ def comparables(estimate: Estimate) -> list[Comparable]:
     """Only the price model can adjust one sale to another parcel."""
     if estimate.price_method != PriceMethod.MARKET:
         return []
-    valued = pd.Timestamp(estimate.run.valuation_date)
+    run, price, steps = estimate.run, estimate.price or 0, estimate.steps or {}
+    choices = ComparableChoice.objects.filter(subject=estimate.parcel_id).in_force(run)
+    before_factor = price - steps.get("factor", 0)
+    whole = before_factor - steps.get("unfinished", 0) - steps.get("share", 0)
     return comparable_sales(
-        *_model_and_inputs(estimate), estimate.parcel_id, estimate.price or 0, valued
+        *_model_and_inputs(estimate),
+        estimate.parcel_id,
+        max(price, 1),
+        pd.Timestamp(run.valuation_date),
+        dict(choices.values_list("sold", "is_added")),
+        standing=max(before_factor, 1) / max(whole, 1),
     )
 
 

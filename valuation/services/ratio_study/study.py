@@ -15,6 +15,7 @@ from parcelsight.database.large_reads import read_large_frame
 from parcelsight.errors import NotEnoughDataError
 from valuation.core.buildings import is_unbuilt
 from valuation.core.frames import StudiedSales
+from valuation.core.price.inputs.people import groups_of_people
 from valuation.core.price.inputs.window import WINDOW_YEARS
 from valuation.core.price.model import PriceModel
 from valuation.core.ratio_study.ranges import Ranges, RatioStudy
@@ -48,15 +49,19 @@ def prepare_study(
     valued, trained_on = pd.Timestamp(run.valuation_date), run.price_model.settings["sales"]
     start = pd.Timestamp(since or trained_on["first"] or valued - pd.DateOffset(years=WINDOW_YEARS))
     parcels = _parcel_values(prices["price"])
-    sales = load_valid_sales(jurisdiction, with_attributes=False)
+    left_out = run.price_model.settings.get("left_out", [])
+    people = {each["name"]: each["column"] for each in left_out if each["is_of_people"]}
+    sales = load_valid_sales(jurisdiction, with_attributes=bool(people))
+    people = {name: label for name, label in people.items() if name in sales}
     in_window = (sales["date"] >= start) | (sales["date"].isna() & ("undated" not in trained_on))
     # Sales beyond the index cannot be adjusted for time. They count only when asked for alone.
     end = max(valued, pd.Timestamp(trained_on["last"] or valued))
     in_window &= ~(sales["date"] > end) | (start > end)
     sales = sales.loc[
         in_window & ~is_unbuilt(sales),
-        ["parcel", "price", "date", "property_class", "neighborhood"],
+        ["parcel", "price", "date", "property_class", "neighborhood", *people],
     ]
+    sales = sales.assign(**{name: groups_of_people(sales[name]) for name in people})
     model = open_model(run.price_model, PriceModel)
     factors = model.index.factors(sales["date"], sales["property_class"], valued)
     sales = (
@@ -82,7 +87,8 @@ def prepare_study(
         "sales_without_a_price": len(sales) - len(priced),
     }
     sold = parcels.index.to_series().isin(sales["parcel"])
-    return lambda: facts | _figures(priced, parcels, sold, jurisdiction.ratio_ranges), priced
+    by_people = priced.rename(columns={name: f"people: {label}" for name, label in people.items()})
+    return lambda: facts | _figures(by_people, parcels, sold, jurisdiction.ratio_ranges), priced
 
 
 def _held_out(model: PriceModel, sales: pd.DataFrame) -> pd.Series:
@@ -100,10 +106,11 @@ def _figures(
     priced: StudiedSales, parcels: pd.DataFrame, sold: pd.Series, ranges: Ranges
 ) -> RatioStudy:
     assessed = priced[priced["roll"] > 0]
+    groupings = [*GROUPINGS, *priced.filter(like="people: ")]
     return {
-        **study(priced, GROUPINGS, ranges),
-        "published": study(priced.assign(estimate=priced["published"]), GROUPINGS, ranges),
-        "roll": study(assessed.assign(estimate=assessed["roll"]), GROUPINGS, ranges)
+        **study(priced, groupings, ranges),
+        "published": study(priced.assign(estimate=priced["published"]), groupings, ranges),
+        "roll": study(assessed.assign(estimate=assessed["roll"]), groupings, ranges)
         if len(assessed)
         else None,
         "sales_chasing": {

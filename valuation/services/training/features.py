@@ -22,6 +22,7 @@ from valuation.core.buildings import is_bare
 from valuation.core.frames import FeatureFrame
 from valuation.models import Override
 from valuation.services.training.encoder_pairs import PAIR, paired_vectors
+from valuation.services.training.map_facts import MapFacts
 
 # A house may have been renovated between a sale and a photo further apart than this.
 PHOTO_REACH = pd.Timedelta(days=3 * 365)
@@ -35,6 +36,8 @@ class FeatureLoader:
         self, jurisdiction: Jurisdiction, condition_model: ConditionModelRecord | None
     ) -> None:
         self.jurisdiction, self.condition_model = jurisdiction, condition_model
+        # The map gives only those of its facts that a price model reads.
+        self.map, self.map_facts = MapFacts(jurisdiction), list[str]()
 
     @classmethod
     def latest(cls, jurisdiction: Jurisdiction) -> "FeatureLoader":
@@ -99,6 +102,7 @@ class FeatureLoader:
         return read_frame(current, "parcel", "condition").set_index("parcel")["condition"].dropna()
 
     def _ranked(self, described: FeatureFrame, photo_applies: pd.Series) -> FeatureFrame:
+        described = self.map.added_to(described, self.map_facts)
         shows_another_building = described["photographed"].dt.year < described["year_built"]
         described["photo_applies"] = photo_applies & ~shows_another_building
         described.loc[~described["photo_applies"], _PHOTO_GRADES] = np.nan

@@ -4,28 +4,39 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import date
 
+import numpy as np
+
 from imagery.core.aerial.layout import unpin
 from imagery.services.vectors import pinned_encoder
+from parcels.core.folds import random_share
 from parcels.models import Jurisdiction
 from parcels.services.trained import input_digest, store_model, write_report
 from parcelsight.errors import NotEnoughDataError
 from parcelsight.storage import stored_path
 from parcelsight.summary import Summary
 from valuation.core.frames import HeldOutSales
+from valuation.core.price.inputs.leaky_names import OF_MEANS
+from valuation.core.price.inputs.parcel_map import MAP_FACTS
+from valuation.core.price.inputs.protected import PROTECTED
 from valuation.core.price.stages.ensemble import find_learner
 from valuation.core.price.training import comparison, validation
 from valuation.core.price.training.fitting import train_price_model
+from valuation.core.price.training.map_trial import try_map_facts
+from valuation.core.price.training.training_set import TrainingSet
 from valuation.core.ratio_study.statistics import accuracy
 from valuation.models import PriceModelRecord
 from valuation.services.training.encoder_pairs import PAIR
 from valuation.services.training.features import FeatureLoader
 from valuation.services.training.fine_tuning import with_tuned_encoder
 from valuation.services.training.price_report import report_figures
-from valuation.services.training.training_set import load_training_set, picture_encoders
+from valuation.services.training.training_set import IGNORED, load_training_set, picture_encoders
+from valuation.services.valuation_date import dates_asked
 
 PUBLISHED_ENCODER = "inception-v3"
 VALIDATIONS = {"later": validation.validate_on_later_sales, "area": validation.validate_by_area}
 MIN_PER_CLASS = 20
+# The sales on which the map's facts are tried.
+MAX_TRIED = 5_000
 
 
 def train_price(
@@ -51,6 +62,11 @@ def train_price(
         training_set = with_tuned_encoder(features, training_set, encoders, tuned_blocks, seed)
         encoders = dict(training_set.encoders)
     trained = train_price_model(training_set, method, seed)
+    on_the_map = _try_map(features, trained.held_out) if learner.is_stacked else {}
+    if map_facts := [name for name, evidence in on_the_map.items() if evidence["used"]]:
+        sales = features.map.added_to(training_set.sales, map_facts)
+        training_set = replace(training_set, sales=sales)
+        trained = train_price_model(training_set, method, seed)
     tests = {name: _attempt(VALIDATIONS[name], training_set, method, seed) for name in validations}
     if test_on:
         theirs = {kind: _repinned(test_on, kind, name) for kind, name in encoders.items()}
@@ -64,7 +80,14 @@ def train_price(
     record = PriceModelRecord(
         jurisdiction=jurisdiction,
         method=method,
-        settings={"target": target, "encoders": trained.model.encoders, "sales": account["sales"]},
+        settings={
+            "target": target,
+            "encoders": trained.model.encoders,
+            "sales": account["sales"],
+            "dates": dates_asked(jurisdiction, valuation_date),
+            "left_out": _left_out(training_set, jurisdiction),
+            "map_facts": map_facts,
+        },
         seed=seed,
         input_digest=input_digest(training_set.sales, *training_set.vectors.values()),
         scores=scores,
@@ -82,6 +105,7 @@ def train_price(
         "pull_of_own_sale": round(trained.chasing, 2),
         "sales": account["sales"],
         "pictures": trained.pictures or None,
+        "map_facts": {"tried": list(on_the_map.values())} if on_the_map else None,
         "validation": tests,
         "classes": {"held_out": [{"class": name, **_scores(rows)} for name, rows in classes]}
         if len(classes) > 1
@@ -116,6 +140,36 @@ def compare_price_models(
     return summary | {
         "report": stored_path(write_report(jurisdiction, "Price models compared", summary))
     }
+
+
+def _try_map(features: FeatureLoader, held_out: HeldOutSales) -> dict[str, Summary]:
+    if not (held_out["longitude"].count() and features.map.is_affordable):
+        return {}
+    choices = features.jurisdiction.attribute_choices
+    names = [name for name in MAP_FACTS if choices.get(name, True)]
+    sales = held_out.iloc[np.argsort(random_share(held_out["id"], 0), kind="stable")[:MAX_TRIED]]
+    facts = features.map.added_to(sales, names)[names]
+    evidence = try_map_facts(facts, np.log(sales["price"] / sales["estimate"]))
+    return {
+        name: found | {"used": choices.get(name, found["used"])} for name, found in evidence.items()
+    }
+
+
+def _left_out(training_set: TrainingSet, jurisdiction: Jurisdiction) -> list[Summary]:
+    """For the Model page, and for the ratio study's groups of people."""
+    off_the_map = [name for name in MAP_FACTS if jurisdiction.attribute_choices.get(name) is False]
+    labels = {name: label for name, (label, _) in MAP_FACTS.items()} | dict(training_set.labels)
+    reasons = dict(training_set.left_out) | dict.fromkeys(off_the_map, IGNORED)
+    return [
+        {
+            "name": name,
+            "column": labels.get(name, name.replace("_", " ")),
+            "reason": reason,
+            "may_be_used": reason != PROTECTED,
+            "is_of_people": reason in (PROTECTED, OF_MEANS),
+        }
+        for name, reason in reasons.items()
+    ]
 
 
 def _published_encoders(jurisdiction: Jurisdiction, encoder: str | None) -> dict[str, str]:

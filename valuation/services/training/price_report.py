@@ -26,7 +26,7 @@ def report_figures(trained: Trained) -> list[str]:
         figures.append(charts.price_index(model.index))
     if trained.importance:
         figures.append(
-            charts.driver_sizes(pd.Series(trained.importance).rename(model.schema.label))
+            charts.driver_sizes(pd.Series(trained.importance).rename(model.schema.title))
         )
     for kind in model.pictures:
         without = held_out["estimate"] / np.exp(held_out[kind])

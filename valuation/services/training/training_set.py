@@ -1,6 +1,6 @@
 """Gathers what a model is trained on."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from datetime import date
 
 import numpy as np
@@ -12,11 +12,13 @@ from imagery.services.vectors import chosen_encoder, has_pictures, pinned_encode
 from parcels.core.frames import ParcelFrame, SaleFrame
 from parcels.core.roles import ATTRIBUTE, attribute_name
 from parcels.core.text import squash
+from parcels.core.units import AREAS, units_of
 from parcels.models import Jurisdiction
 from parcels.services.frames import (
     attribute_labels,
     load_parcels,
     load_valid_sales,
+    remembered_mappings,
     role_columns,
     sample_keys,
 )
@@ -24,17 +26,20 @@ from parcels.services.roll_lock import holding_roll
 from parcelsight.errors import InputError, NotEnoughDataError
 from parcelsight.progress import stage
 from parcelsight.summary import Summary
+from valuation.core.price.inputs.choices import InputChoice
 from valuation.core.price.inputs.numbers import as_numbers
-from valuation.core.price.inputs.protected import PROTECTED, is_protected
+from valuation.core.price.inputs.protected import PROTECTED
 from valuation.core.price.inputs.schema_fitting import levels_of
 from valuation.core.price.inputs.screening import screen_attributes
-from valuation.core.price.inputs.window import MIN_SALES, training_sales
+from valuation.core.price.inputs.titles import SHORT_UNITS
+from valuation.core.price.inputs.window import MIN_SALES, Window, training_sales
 from valuation.core.price.training.training_set import TrainingSet
 from valuation.services.training.features import FeatureLoader
 
 # A larger roll is sampled: to compare sold with unsold parcels, or to learn its own values.
 MAX_COMPARED, MAX_ROLL_VALUES = 100_000, 300_000
 ROLL_VALUES = ("total_value", "building_value", "land_value", "replacement_cost")
+IGNORED = "It was named with --ignore, or left out on the Model page."
 _NEVER_INPUTS = "It is the office's own figure, which may have been set from the sale."
 
 
@@ -47,25 +52,6 @@ def picture_encoders(jurisdiction: Jurisdiction, encoder: str | None = None) -> 
         kind: pinned_encoder(jurisdiction, kind, encoder or chosen_encoder(jurisdiction, kind))
         for kind in kinds
     }
-
-
-def choose_attributes(
-    *, jurisdiction: Jurisdiction, use: Sequence[str], ignore: Sequence[str]
-) -> None:
-    """Overrules the screening of columns, for this and later trainings."""
-    labels = attribute_labels(jurisdiction)
-    roles = {attribute_name(column) for column in role_columns(jurisdiction).values()}
-    for column in (*use, *ignore):
-        name = attribute_name(column)
-        if name not in labels or name in roles:
-            raise InputError(
-                f"{column!r} is not an imported attribute. A column that plays a role cannot be "
-                "named here."
-            )
-        if column in use and is_protected(labels[name]):
-            raise InputError(f"{column!r} cannot be used. {PROTECTED}")
-        jurisdiction.attribute_choices[name] = column in use
-    jurisdiction.save(update_fields=["attribute_choices"])
 
 
 def load_training_set(
@@ -85,7 +71,12 @@ def load_training_set(
             if target
             else load_valid_sales(jurisdiction)
         )
-    sales, account = training_sales(sales, valuation_date)
+    window = Window(
+        jurisdiction.sales_from,
+        jurisdiction.sales_to,
+        valuation_date or jurisdiction.valuation_date,
+    )
+    sales, account = training_sales(sales, window)
     sales = features.as_sold(sales)
     left_out = screen_attributes(sales, parcels, labels)
     chosen = {
@@ -95,7 +86,9 @@ def load_training_set(
         name: why for name, why in left_out.items() if why == PROTECTED or not chosen.get(name)
     }
     left_out |= {
-        name: "It was named with --ignore." for name, is_used in chosen.items() if not is_used
+        name: left_out[name] if left_out.get(name) == PROTECTED else IGNORED
+        for name, is_used in chosen.items()
+        if not is_used
     }
     # The report speaks also of a kind of picture that no sale has.
     none = {kind: np.full((len(sales), 1), np.nan, "float32") for kind in encoders}
@@ -105,7 +98,8 @@ def load_training_set(
         encoders,
         left_out,
         labels,
-        roll_levels=levels_of(parcels),
+        _input_choices(jurisdiction),
+        levels_of(parcels),
     )
     recorded = [name for name in (*ROLL_VALUES, "percent_good") if sales[name].count()]
     names = role_columns(jurisdiction)
@@ -114,6 +108,16 @@ def load_training_set(
         {"column": labels.get(name, name), "reason": reason} for name, reason in left_out.items()
     ]
     return training_set, {"sales": account, "left_out": columns}
+
+
+def _input_choices(jurisdiction: Jurisdiction) -> dict[str, InputChoice]:
+    """The analysts', and the units that the areas are stored in."""
+    choices, mappings = dict(jurisdiction.input_choices), remembered_mappings(jurisdiction.slug)
+    for role in AREAS:
+        stored = (units_of(mapping, role)[1] for mapping in mappings if mapping.columns.get(role))
+        if unit := next(filter(None, stored), None):
+            choices[role] = {"unit": SHORT_UNITS[unit]} | choices.get(role, {})
+    return choices
 
 
 def _roll_as_sales(jurisdiction: Jurisdiction, parcels: ParcelFrame, target: str) -> SaleFrame:

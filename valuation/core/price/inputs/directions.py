@@ -41,6 +41,10 @@ def names_an_amenity(label: str) -> bool:
     return bool(_AMENITY.search(words)) and not _NO_AMOUNT.search(words)
 
 
+def names_an_area(label: str) -> bool:
+    return bool(_AREA.search(spaced_name(label)))
+
+
 def names_an_amount(label: str) -> bool:
     words = spaced_name(label)
     return bool(_AREA.search(words) or _AMENITY.search(words)) and not _NO_AMOUNT.search(words)

@@ -4,6 +4,7 @@ import re
 
 from parcels.core.personal import is_personal
 
+OF_MEANS = "It tells of people's means, not of the property."
 _OF = "land|lnd|bldg|building|imp|impr|tot|total|mkt|market|just|misc|prior|prev"
 _PER = "sq|sf|m2|acre|unit|room|foot"
 _NUMBERED = (
@@ -32,7 +33,7 @@ _PATTERNS = {
         rf"|(^| )({_NUMBERED}) ?(no|nr|num|nbr|number|id|key)$|\b(pin|apn|pid|guid|uuid|recno)\b"
         r"|^(account|acct|seq|sequence|serial|span|hausnummer)$"
     ),
-    "It tells of people's means, not of the property.": (
+    OF_MEANS: (
         rf"^(?!.*\b({_EARNED})\b).*(income|\b(hh|med) ?inc\b|\bmhi\b)|poverty|unemploy|earnings"
         r"|\bwages?\b|bachelor|einkommen|\brevenu\b"
     ),

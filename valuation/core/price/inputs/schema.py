@@ -51,6 +51,8 @@ class Schema:
     # The counts and areas that the roll leaves blank where there is none.
     blank_is_none: list[str] = field(default_factory=list)
     units: dict[str, str] = field(default_factory=dict)
+    # What people read in place of the office's own names, which are the `labels`.
+    titles: dict[str, str] = field(default_factory=dict)
 
     @cached_property
     def columns(self) -> dict[str, int]:
@@ -88,6 +90,9 @@ class Schema:
         return self.labels.get(name) or name.removeprefix(ATTRIBUTE).replace(
             "property_", ""
         ).replace("_", " ")
+
+    def title(self, name: str) -> str:
+        return self.titles.get(name) or self.label(name)
 
     def encode(self, parcels: FeatureFrame, vectors: np.ndarray | None = None) -> np.ndarray:
         matrix = np.full(

@@ -8,12 +8,14 @@ import pandas as pd
 
 from parcels.core.roles import ATTRIBUTE
 from parcels.core.text import as_text
+from parcels.core.units import unit_of_name
 from valuation.core.frames import TrainingSales
 from valuation.core.price.inputs.choices import UP, InputChoice
 from valuation.core.price.inputs.directions import direction_of, names_a_grade, names_an_amenity
 from valuation.core.price.inputs.grades import order_of
 from valuation.core.price.inputs.leaky_names import spaced_name
 from valuation.core.price.inputs.numbers import as_numbers
+from valuation.core.price.inputs.parcel_map import MAP_FACTS
 from valuation.core.price.inputs.schema import (
     BUILT_THAT_YEAR,
     DERIVED,
@@ -24,6 +26,7 @@ from valuation.core.price.inputs.schema import (
     read_numbers,
     with_building_marked,
 )
+from valuation.core.price.inputs.titles import SHORT_UNITS, readable_title
 
 MIN_PER_LEVEL = 2
 MAX_LEVELS = 500
@@ -34,6 +37,7 @@ STRAY_SALES, STRAY_YEARS = 4, 0.25
 # A count that is never zero, and blank at least this often, is blank where there is none.
 BLANK_FOR_NONE = 0.2
 _AREAS = ("living_area", "lot_area")
+_AREAS_ON_THE_MAP = ("map:neighbours_area", "map:neighbours_lot")
 _CODES = ("neighborhood", "property_class")
 _CODE_NAME = re.compile(
     r"zip|postal|code$|cd$|class$|type$|district|tract|ward$|zon(e|ing)$|nbhd|style$|subdiv"
@@ -59,12 +63,14 @@ def fit_schema(
         years=_market_years(decimal_years(sales["date"]).dropna()),
         has_wear=sales[wear_column].nunique() > 1,
         wear_column=wear_column,
-        labels={name: labels[name] for name in attributes if name in labels},
+        labels={name: labels[name] for name in attributes if name in labels}
+        | {name: label for name, (label, _) in MAP_FACTS.items() if name in sales},
     )
-    for name in [*_AREAS, "year_built", *DERIVED, *_CODES, *attributes]:
+    for name in [*_AREAS, "year_built", *DERIVED, *_CODES, *attributes, *sales.filter(MAP_FACTS)]:
         if name in left_out:
             continue
         choice = choices.get(name, {})
+        _add_title(schema, name, choice)
         if _is_number(sales[name], name, schema.label(name), choice):
             _add_number(schema, name, sales, choice)
         else:
@@ -81,6 +87,13 @@ def levels_of(parcels: pd.DataFrame) -> dict[str, list[str]]:
     return {name: sorted(found) for name, found in levels.items() if len(found) <= MAX_GRADES}
 
 
+def _add_title(schema: Schema, name: str, choice: InputChoice) -> None:
+    label, unit = MAP_FACTS.get(name, (schema.label(name), ""))
+    unit = unit or SHORT_UNITS.get(unit_of_name(label) or "", "")
+    schema.titles[name] = choice.get("label") or readable_title(label)
+    schema.units[name] = choice.get("unit", unit)
+
+
 def _is_number(column: pd.Series, name: str, label: str, choice: InputChoice) -> bool:
     is_coded = _CODE_NAME.search(name) or spaced_name(label).endswith(" id")
     is_code = name in _CODES or (is_coded and not names_a_grade(label))
@@ -92,7 +105,10 @@ def _add_number(schema: Schema, name: str, sales: TrainingSales, choice: InputCh
     values, label = read_numbers(sales[name], name), schema.label(name)
     if values.nunique(dropna=False) < 2:
         return
-    if not name.startswith(ATTRIBUTE):
+    if name in MAP_FACTS:
+        schema.numbers[name] = 0, SLIP_RANGES * max(values.max(), 1)
+        direction = choice.get("direction", UP * (name in _AREAS_ON_THE_MAP))
+    elif not name.startswith(ATTRIBUTE):
         schema.numbers[name] = -np.inf, np.inf
         direction = choice.get("direction", UP * (name in _AREAS))
     else:

@@ -1,6 +1,7 @@
 """Which sales teach a model, for one valuation date."""
 
 from datetime import date
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -16,7 +17,15 @@ ENOUGH_SALES = 500
 MIN_SALES = 30
 
 
-def training_sales(sales: SaleFrame, valuation_date: date | None) -> tuple[SaleFrame, Summary]:
+class Window(NamedTuple):
+    """The days whose sales count, as far as an office has set them."""
+
+    first: date | None = None
+    last: date | None = None
+    valuation_date: date | None = None
+
+
+def training_sales(sales: SaleFrame, window: Window) -> tuple[SaleFrame, Summary]:
     """The sales to train on, and an account of the others.
 
     Those older than their building are marked `unbuilt`. They teach only what the bare lot fetches.
@@ -28,18 +37,18 @@ def training_sales(sales: SaleFrame, valuation_date: date | None) -> tuple[SaleF
         )
     # A few undated sales could be from any decade. Where most are, there is no time to model.
     undated = sales["date"].isna() & (sales["date"].count() >= len(sales) / 2)
-    end = pd.Timestamp(valuation_date) if valuation_date else sales["date"].max()
+    end = pd.Timestamp(window.last or window.valuation_date or sales["date"].max())
     later = sales["date"] > end
     usable = sales.assign(unbuilt=is_unbuilt(sales))[~(undated | later)]
-    start = None
-    if usable["date"].count():
+    start = window.first and pd.Timestamp(window.first)
+    if start is None and usable["date"].count():
         reach = usable["date"].nlargest(ENOUGH_SALES).min()
         earliest = usable["date"].max() - pd.DateOffset(years=LONGEST_WINDOW_YEARS)
         start = min(end - pd.DateOffset(years=WINDOW_YEARS), max(reach, earliest))
     chosen = usable[~(usable["date"] < start)] if start else usable
     left_out = {
         "undated": int(undated.sum()),
-        "after_the_valuation_date": int(later.sum()),
+        "after_the_window" if window.last else "after_the_valuation_date": int(later.sum()),
         "older_than_the_building": int(chosen["unbuilt"].sum()),
         "before_the_window": len(usable) - len(chosen),
     }

@@ -107,7 +107,7 @@ def _estimate(
     east, north = matrix[:, PLACE].T
     free = [
         *(each.effect(matrix, kinds) for each in model.premiums if each.count > each.first),
-        *(east, north, east + north, east - north),
+        *(east + north, east - north),
         *survey.surroundings.T,
     ]
     columns = [

@@ -8,7 +8,7 @@ import numpy as np
 from parcelsight.parallel import slices
 from valuation.core.price.inputs.choices import DOWN, FREE
 from valuation.core.price.inputs.examples import Examples
-from valuation.core.price.inputs.schema import DERIVED, WEAR, YEAR, Schema
+from valuation.core.price.inputs.schema import DERIVED, PLACE, WEAR, YEAR, Schema
 from valuation.core.price.regression.kinds import Kinds
 from valuation.core.price.regression.shrinkage import Shrinkage, inverse, solve_with_signs
 from valuation.core.price.regression.terms import (
@@ -34,6 +34,8 @@ SCATTER_PRIOR_SALES = 5
 # In median errors. A sale further off than this counts less and less.
 OUTLYING = 3.0
 DEVIATIONS_PER_MEDIAN = 1.5
+# With fewer sales, one more would tilt the trend of a kind, and move all its values.
+MIN_FOR_OWN_TREND = 100
 MAX_TIME_KNOTS = 40
 # In units of a sale's noise: how much a standard deviation of living area is expected to add, a
 # year of market time, and how much that yearly rate changes in a year.
@@ -191,6 +193,8 @@ class Additive:
 def _unfitted(schema: Schema, matrix: np.ndarray) -> Additive:
     kinds, columns = Kinds.fit(schema, matrix), schema.columns
     by_kind = kinds.count if len(kinds.codes) > 1 else 0
+    sales = np.bincount(kinds.of(matrix), minlength=kinds.count)[:-1]
+    trending = int((sales >= MIN_FOR_OWN_TREND).sum())
     numbers = [*schema.numbers, *schema.ranked]
     splines = [
         Spline.fit(
@@ -205,6 +209,8 @@ def _unfitted(schema: Schema, matrix: np.ndarray) -> Additive:
     for spline in splines:
         if spline.column == columns.get("living_area"):
             spline.slope = AREA_SLOPE
+    # A slope across the map, for where sales are too few for the surface.
+    splines += [Spline.fit(column, matrix, FREE, 0) for column in PLACE if schema.origin]
     premiums = [
         Premiums(
             columns[name],
@@ -220,14 +226,17 @@ def _unfitted(schema: Schema, matrix: np.ndarray) -> Additive:
     ages = "year_built" in columns and "year_built" not in schema.directions
     return Additive(
         kinds,
-        _market_time(schema, matrix, by_kind),
+        _market_time(schema, matrix, trending if trending > 1 else 0),
         splines,
         premiums,
         Surface.fit(matrix),
         [replace(wear) for _ in range(schema.has_wear * (1 + ages))],
         lot_column=columns.get("lot_area"),
         built_column=columns.get("year_built"),
-        setting_columns=[columns[n] for n in ("neighborhood", "property_class") if n in columns],
+        setting_columns=[
+            *PLACE,
+            *(columns[n] for n in ("neighborhood", "property_class") if n in columns),
+        ],
         constant=0,
         scatter=np.ones(kinds.count),
     )

@@ -16,6 +16,8 @@ from valuation.core.price.regression.neighbours import Neighbours
 NOWHERE_METRES, NEIGHBOURHOOD_METRES = 1e6, 1e3
 # Among sales at one spot, such as a block's units, the latest and those of like age come first.
 LIKENESS_METRES = 10
+# Without locations, each month's sales would otherwise replace much of what counts as nearest.
+RECENCY_WITHOUT_PLACES = 0.05
 # A sale of another kind counts as so many times further away.
 OTHER_KIND = 3
 MAX_CODES = 3
@@ -88,7 +90,7 @@ class Market:
 
     def _nearest(self, sites: Sites, kinds: np.ndarray, parcels: np.ndarray | None) -> np.ndarray:
         """The nearest sales, with those of the parcel's own kind preferred."""
-        positions, everyone = _positions(sites), self._searches[-1][1]
+        positions, everyone = self._positions(sites), self._searches[-1][1]
         found = everyone.nearest(positions, NEIGHBOURS, parcels)
         mixed = (self.kinds[found] != kinds[:, None]).any(axis=1)
         for kind in np.unique(kinds[mixed]):
@@ -106,10 +108,16 @@ class Market:
             found[rows] = np.take_along_axis(both, best, axis=1)
         return found
 
+    def _positions(self, sites: Sites) -> np.ndarray:
+        likeness = LIKENESS_METRES * sites.traits[:, 2:]
+        if self.schema.origin is None:
+            likeness[:, 0] *= RECENCY_WITHOUT_PLACES
+        return np.column_stack([sites.traits[:, :2], likeness])
+
     @cached_property
     def _searches(self) -> dict[int, tuple[np.ndarray, Neighbours]]:
         """The rows of each kind's sales and a search among them. Kind -1 is all sales."""
-        positions = _positions(self.kriging.sold)
+        positions = self._positions(self.kriging.sold)
         members = {kind: np.flatnonzero(self.kinds == kind) for kind in np.unique(self.kinds)}
         return {
             kind: (rows, Neighbours(positions[rows], self.parcels[rows]))
@@ -142,7 +150,3 @@ def _sites(
         np.column_stack([effects.building, effects.lot]).astype("float32"),
         additive.scatter[additive.kinds.of(matrix)].astype("float32"),
     )
-
-
-def _positions(sites: Sites) -> np.ndarray:
-    return np.column_stack([sites.traits[:, :2], LIKENESS_METRES * sites.traits[:, 2:]])

@@ -11,7 +11,7 @@ from valuation.core.price.regression.shrinkage import Prior
 
 MAX_SEGMENTS = 7
 # How large each kind of weight is expected to be, in units of a sale's noise.
-SLOPE, BEND, KIND_SLOPE = 0.25, 0.3, 0.15
+SLOPE, BEND, KIND_SLOPE = 0.4, 0.3, 0.15
 PREMIUM, CLASS_PREMIUM, PLACE_PREMIUM = 0.25, 10.0, 0.3
 SMALLEST_CELL_METRES = 250
 MIN_PER_CELL, MAX_CELLS = 12, 500
@@ -82,11 +82,15 @@ class Spline:
         at, starts, ends = self.standard(matrix)[:, None], self.knots[:-1], self.knots[1:]
         parts = [
             at.clip(starts, ends) - np.clip(0, starts, ends),
-            at * (kinds[:, None] == np.arange(self.kind_count)),
+            at * (self._own(kinds)[:, None] == np.arange(self.kind_count)),
         ]
         if self.has_blanks:
             parts.append(np.isnan(self.scaled(matrix))[:, None])
         return np.hstack(parts, dtype="float32")
+
+    def _own(self, kinds: np.ndarray) -> np.ndarray:
+        """A kind without a slope of its own follows the largest."""
+        return np.where(kinds < self.kind_count, kinds, 0)
 
     @property
     def signs(self) -> np.ndarray:
@@ -112,7 +116,7 @@ class Spline:
         heights = np.append(0, np.cumsum(self.weights[:segments] * np.diff(self.knots)))
         effect = np.interp(at, self.knots, heights) - np.interp(0, self.knots, heights)
         if self.kind_count:
-            effect += self.weights[segments + kinds] * at
+            effect += self.weights[segments + self._own(kinds)] * at
         return effect + self.weights[-1] * np.isnan(scaled) if self.has_blanks else effect
 
 

@@ -93,7 +93,7 @@ def train_price_model(training_set: TrainingSet, method: str, seed: int) -> Trai
         support=Applicability.fit(schema, sales, matrix),
         blanks=usual_for_blanks(schema, matrix, is_bare(sales).to_numpy(), importance),
         index=PriceIndex.fit(examples, ensemble),
-        sold=_sold(sales, examples, estimates),
+        sold=_sold(sales, examples, estimates, sum(effects.values(), np.zeros(len(sales)))),
         typical=typical,
         unbuilt_effect=0,
         wear_of_a=_usual_wear_of_a(schema, sales),
@@ -148,10 +148,14 @@ def _stack(
     return pictures, evidence
 
 
-def _sold(sales: TrainingSales, examples: Examples, estimates: np.ndarray) -> Sold:
+def _sold(
+    sales: TrainingSales, examples: Examples, estimates: np.ndarray, by_pictures: np.ndarray
+) -> Sold:
     dates, prices = sales["date"].to_numpy("datetime64[D]"), sales["price"].to_numpy()
     matrix = examples.matrix[:, : examples.schema.vector_columns.start]
-    return Sold(sales["id"].tolist(), examples.parcels, dates, prices, estimates, matrix)
+    return Sold(
+        sales["id"].tolist(), examples.parcels, dates, prices, estimates, matrix, by_pictures
+    )
 
 
 def _usual_wear_of_a(schema: Schema, sales: TrainingSales) -> float:

@@ -97,7 +97,7 @@ export function units(shownId, parcels, onPick) {
 export function drivers({ start, typical_price: typical, price, drivers: all }) {
   const rest = all.slice(SHOWN_DRIVERS).reduce((sum, { amount }) => sum + amount, 0);
   const shown = (name, value) => (typeof value === "number" && !/year|yr/i.test(name) ? format.number(value) : value);
-  const label = ({ name, value }) => `${name[0].toUpperCase()}${name.slice(1)}${value === null ? "" : `: ${shown(name, value)}`}`;
+  const label = ({ name, value, unit }) => `${name[0].toUpperCase()}${name.slice(1)}${value === null ? "" : `: ${shown(name, value)}${unit ? ` ${unit}` : ""}`}`;
   const rows = [...all.slice(0, SHOWN_DRIVERS).map((each) => [label(each), each.amount]), ...(rest ? [["Everything else", rest]] : [])];
   const largest = Math.max(...rows.map(([, amount]) => Math.abs(amount)));
   const bar = (amount) => styled(text("span", amount < 0 ? "loss" : "gain"), { width: `${(50 * Math.abs(amount)) / largest}%` });
@@ -106,12 +106,12 @@ export function drivers({ start, typical_price: typical, price, drivers: all }) 
   return section("What makes up the price", text("div", "drivers", line(start, null, money(typical)), ...lines, line("The model's price", null, money(price))));
 }
 
-export function comparables(sales, onPick) {
+export function comparables(sales, indicated, onPick) {
   const row = (sale, place) => {
     const sold = text("span", "quiet", `${money(sale.sale_price)}${sale.sale_date ? ` on ${sale.sale_date}` : ""}`);
     const button = text("button", "", text("span", "pin", place + 1), text("span", "two-lines", text("span", "", sale.address || sale.id), sold), text("span", "amount", money(sale.adjusted_price)));
     button.addEventListener("click", () => onPick(sale));
     return button;
   };
-  return section("Comparable sales, adjusted to this parcel", text("div", "choices", ...sales.map(row)));
+  return section("Comparable sales, adjusted to this parcel", text("div", "choices", ...sales.map(row)), text("p", "quiet small", `They indicate ${money(indicated)}.`));
 }

@@ -55,11 +55,11 @@ export class Selection {
   }
 
   async explain(id, column, isWanted) {
-    const [drivers, { comparables }] = await Promise.all([getJson(parcelUrl(id, "drivers/")), getJson(parcelUrl(id, "comparables/"))]);
+    const [drivers, { comparables, indicated_value: indicated }] = await Promise.all([getJson(parcelUrl(id, "drivers/")), getJson(parcelUrl(id, "comparables/"))]);
     const places = comparables.length ? await lookUp(comparables.map((sale) => sale.id)) : [];
     if (!isWanted()) return;
     const sales = comparables.map((sale) => ({ ...places.find((place) => place.id === sale.id), ...sale }));
-    column.append(parts.drivers(drivers), ...(sales.length ? [parts.comparables(sales, (sale) => this.show(sale.id))] : []));
+    column.append(parts.drivers(drivers), ...(sales.length ? [parts.comparables(sales, indicated, (sale) => this.show(sale.id))] : []));
     if (this.map) this.pin(sales);
   }
 
