@@ -52,7 +52,7 @@ def elm(module_db, tmp_path_factory):
         patches=[[0, 0, 1, 1, 0, 0, 1]],
         **dict.fromkeys(["support_a", "support_b", "support_c", "score"], 0.3),
     )
-    run("train_price", "--model=hedonic", "--seed=1", ELM)
+    run("train_price", "--model=hedonic", "--ignore=bedrooms", ELM)
     run("train_discount", ELM)
     run("estimate", ELM)
     Group.objects.create(name="office")
