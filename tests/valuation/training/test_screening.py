@@ -128,7 +128,17 @@ def test_traits_of_people_are_known_by_their_levels():
 
 
 @pytest.mark.parametrize(
-    "name", ["Household Income", "Record No", "StreetNumber", "Deed Page", "Page", "Terms"]
+    "name",
+    [
+        "Household Income",
+        "Record No",
+        "StreetNumber",
+        "Deed Page",
+        "Page",
+        "Terms",
+        "rem mblu block",
+        "Tax Map",
+    ],
 )
 def test_incomes_and_record_numbers_are_left_out(name):
     assert reason_by_name(name)

@@ -31,7 +31,8 @@ _PATTERNS = {
     "It identifies a record.": (
         r"^((object|row|record|global|unique|gis)? ?id|(ogc)? ?fid|order|row ?names?|index)$"
         rf"|(^| )({_NUMBERED}) ?(no|nr|num|nbr|number|id|key)$|\b(pin|apn|pid|guid|uuid|recno)\b"
-        r"|^(account|acct|seq|sequence|serial|span|hausnummer)$"
+        r"|^(account|acct|seq|sequence|serial|span|hausnummer)$|\bmblu\b"
+        r"|^(tax ?)?(map|block|plat|map ?(block ?)?lot)( ?(no|nr|num|nbr|number))?$"
     ),
     OF_MEANS: (
         rf"^(?!.*\b({_EARNED})\b).*(income|\b(hh|med) ?inc\b|\bmhi\b)|poverty|unemploy|earnings"

@@ -23,6 +23,9 @@ MAX_KINDS = 200
 # A group's own share of misses counts for half at this many sales. With fewer, its errors are
 # taken to be normal, and as if one more sale had missed by this many times the usual.
 SALES_FOR_HALF_WEIGHT, UNKNOWN_SCATTER = 30, 1.5
+# A handful of sales can agree by luck, and rarely sold property scatters far more than houses. So
+# up to so many more are imagined at that scatter, fewer the nearer a group is to not being thin.
+THIN_PRIOR_SALES, THIN_SCATTER, THIN_SALES = 4, 4.5, 15
 # Half the width of a 90% interval, in standard deviations.
 Z90 = 1.645
 _TREES: dict[str, Any] = {
@@ -163,8 +166,12 @@ def _bound(shares: np.ndarray) -> float:
     count = len(shares)
     if not count:
         return 1
-    spread = np.sqrt((shares @ shares + (UNKNOWN_SCATTER / Z90) ** 2) / (count + 1))
-    by_students_t = spread * stdtrit(count + 1, (1 + COVERAGE) / 2)
+    doubt = THIN_PRIOR_SALES * max(1 - count / THIN_SALES, 0)
+    imagined = (UNKNOWN_SCATTER**2 + doubt * THIN_SCATTER**2) / Z90**2
+    freedom = count + 1 + doubt
+    by_students_t = np.sqrt((shares @ shares + imagined) / freedom) * stdtrit(
+        freedom, (1 + COVERAGE) / 2
+    )
     conformal = np.quantile(shares, min(COVERAGE * (1 + 1 / count), 1))
     weight = count**2 / (count**2 + SALES_FOR_HALF_WEIGHT**2)
     return max(float(weight * conformal + (1 - weight) * by_students_t), 0.1)
