@@ -130,3 +130,12 @@ def test_a_photo_from_the_future_counts_once_it_is_redated(folder, write, change
     assert counted() == set()
     change("434", taken="2024-01-01")
     assert counted() == {"434"}
+
+
+def test_a_page_left_open_does_not_revert_a_colleagues_grade(folder, change):
+    shoot(folder, "434.jpg")
+    run("import_photos", folder)
+    opened = change("434").context["pictures"][0]["versions"].split('"')[-2]
+    change("434", grade="C")
+    assert "Nothing was saved" in change("434", grade="", versions=opened).text
+    assert Photo.objects.get().grade == "C"

@@ -1,6 +1,10 @@
 """A parcel's photos and aerial chips, the latest first."""
 
+from functools import partial
+from typing import Any
+
 from django import forms
+from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
@@ -12,6 +16,7 @@ from parcels.models import Jurisdiction, Parcel
 from parcels.pages import page
 from parcels.pages.actions import cleaned
 from parcels.pages.guard import user_of
+from parcels.pages.versions import States, unchanged, versions_field
 from parcels.services.jurisdictions import writing
 from parcelsight.errors import InputError
 from parcelsight.summary import Summary
@@ -45,8 +50,19 @@ class CorrectionForm(forms.Form):
 
 
 def correct_photo(request: HttpRequest, parcel: Parcel) -> str:
-    given, user = cleaned(CorrectionForm(request.POST)), user_of(request)
-    photo = get_object_or_404(parcel.photos, pk=given["photo"])
+    given = cleaned(CorrectionForm(request.POST))
+    photo = partial(get_object_or_404, parcel.photos, pk=given["photo"])
+    with unchanged(request, "photo", lambda: _state(photo())):
+        return _correct(photo(), given, user_of(request))
+
+
+def _state(photo: Photo) -> States:
+    said = f"is now dated {photo.taken or 'blank'}, with the grade {_answer(photo) or 'blank'}"
+    return {str(photo.pk): f"The photo {said}. {photo.get_set_aside_display()}".strip()}
+
+
+def _correct(photo: Photo, given: dict[str, Any], user: User) -> str:
+    parcel = photo.parcel
     if given["deed"] != "save":
         is_removal = given["deed"] == "remove"
         (corrections.remove_photo if is_removal else corrections.restore_photo)(
@@ -71,6 +87,7 @@ def set_aside_photos(parcel: Parcel) -> list[Summary]:
     return [
         {"key": photo.pk, "digest": photo.picture_id, "taken": photo.taken, "source": photo.source}
         | {"answer": _answer(photo), "why": photo.get_set_aside_display()}
+        | {"versions": versions_field(_state(photo))}
         for photo in parcel.photos.exclude(set_aside="").latest_first()
     ]
 
@@ -88,6 +105,7 @@ def pictures_of(parcel: Parcel, run: Run | None) -> list[Summary]:
         {"kind": kind, "key": view.pk, "digest": view.picture_id, "taken": view.taken}
         | (
             {"grade": view.grade, "answer": _answer(view), "verdict": verdicts.get(view.pk)}
+            | {"versions": versions_field(_state(view))}
             if isinstance(view, Photo)
             else {"metres": view.ground_metres}
         )
