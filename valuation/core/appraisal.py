@@ -44,7 +44,7 @@ class Appraiser:
         """`parcels` have their ranked condition, and each the `date` to value it at."""
         prices, inputs = self._prices(parcels, vectors)
         if self.methods:
-            prices = self._by_methods(self.methods, parcels, vectors, prices)
+            prices = self._by_methods(self.methods, parcels, prices)
         figures = parcels.filter([*ESTIMATE_FIELDS, PROBABILITY]).join(
             [prices, self._discounts(parcels)]
         )
@@ -78,19 +78,8 @@ class Appraiser:
             parcels["date"], parcels["property_class"], pd.Timestamp(day)
         )
 
-    def market_prices(
-        self, parcels: FeatureFrame, vectors: Vectors, prices: pd.DataFrame | None = None
-    ) -> pd.DataFrame:
-        """`Appraisal.market`. `prices` spares work if the parcels have been priced as they are."""
-        prices = self._prices(parcels, vectors)[0] if prices is None else prices
-        as_is, graded = prices["price"], parcels["wear"].notna() & prices["price"].notna()
-        usual = as_is.copy()
-        if not isinstance(self.price, str) and self.price.schema.has_wear and graded.any():
-            ungraded = parcels[graded].assign(wear=np.nan, given_wear=np.nan)
-            own = {kind: values[graded.to_numpy()] for kind, values in vectors.items()}
-            usual[graded] = self._prices(ungraded, own)[0]["price"].fillna(as_is)
-        mended = as_is + prices["condition_cost"]
-        return pd.DataFrame({"as_is": as_is, "usual": usual, "mended": mended})
+    def market_prices(self, parcels: FeatureFrame) -> pd.DataFrame:
+        return _market(self._prices(parcels, {})[0])
 
     def remaining_shares(self, parcels: FeatureFrame) -> pd.DataFrame:
         """`Appraisal.remaining`."""
@@ -111,11 +100,11 @@ class Appraiser:
         return shares.clip(lower=MIN_REMAINING).where(left.notna()).assign(left=left.fillna(1))
 
     def _by_methods(
-        self, methods: MethodModel, parcels: FeatureFrame, vectors: Vectors, modelled: pd.DataFrame
+        self, methods: MethodModel, parcels: FeatureFrame, modelled: pd.DataFrame
     ) -> pd.DataFrame:
         known = methods.appraisal(
             parcels,
-            self.market_prices(parcels, vectors, modelled),
+            _market(modelled),
             self.remaining_shares(parcels),
             1 / self.time_factors(parcels, methods.date),
         )
@@ -173,6 +162,14 @@ class Appraiser:
             "There is no usable photo.",
         )
         return (roll + " " + photo).mask(parcels["demolished"], "The building is gone.")
+
+
+def _market(prices: pd.DataFrame) -> pd.DataFrame:
+    """`Appraisal.market`, from the price model's figures."""
+    as_is, usual = prices["price"], prices.get("ungraded_price", np.nan)
+    return pd.DataFrame(
+        {"as_is": as_is, "usual": usual, "mended": as_is + prices["condition_cost"]}
+    )
 
 
 def _ages(parcels: FeatureFrame) -> np.ndarray:

@@ -1,8 +1,10 @@
 from typing import Self
 
 from django.db import models
+from django.db.models import Q, Subquery
 
 from parcels.models import Parcel
+from valuation.models.publication import Publication
 from valuation.models.run import Run
 
 
@@ -11,10 +13,11 @@ class ComparableChoiceQuerySet(models.QuerySet["ComparableChoice"]):
         return self.filter(withdrawn=None)
 
     def in_force(self, run: Run) -> Self:
-        """Those of its freeze for a frozen run, and today's for any other."""
-        if run.frozen is None:
+        """Those of its freeze or else of its publication, and today's for a draft."""
+        if not (run.frozen or run.published):
             return self.current()
-        return self.filter(created__lte=run.frozen).exclude(withdrawn__lte=run.frozen)
+        moment = run.frozen or Subquery(Publication.objects.filter(run=run.pk).values("since"))
+        return self.filter(Q(withdrawn=None) | Q(withdrawn__gt=moment), created__lte=moment)
 
 
 class ComparableChoice(models.Model):
@@ -34,7 +37,7 @@ class ComparableChoice(models.Model):
             models.UniqueConstraint(
                 name="one_choice_per_comparable",
                 fields=["subject", "sold"],
-                condition=models.Q(withdrawn=None),
+                condition=Q(withdrawn=None),
             )
         ]
 

@@ -32,7 +32,7 @@ def publish_run(*, run: Run, actor: Actor = None, seen: datetime | None = None) 
         published = jurisdiction.runs.filter(published=True)
         before = published.first()
         if before != run:
-            Publication.objects.get_or_create(run=run)
+            Publication.objects.update_or_create(run=run, defaults={"since": timezone.now()})
             published.update(published=False)
             run.published = True
             run.save(update_fields=["published"])

@@ -77,6 +77,21 @@ def test_the_appeal_page_keeps_the_chosen_comparables_of_its_freeze(elm, analyst
     assert f"dropped the sale of {own[0]}" in page
 
 
+def test_a_choice_of_comparables_reaches_clients_only_with_a_publication(elm, analyst):
+    def served():
+        found = analyst.get("/api/v1/jurisdictions/elm/parcels/00010/comparables/").json()
+        return ids(found)
+
+    first, own = run("publish_run", elm.runs.latest("id").pk, ELM)["run"], served()
+    draft, dropping = run("estimate", ELM)["run"], {"action": "drop", "sold": own[0]}
+    refusal = analyst.post(f"/j/elm/comparables/00010/?run={first}", dropping, follow=True)
+    assert "is published" in said(refusal)
+    analyst.post(f"/j/elm/comparables/00010/?run={draft}", dropping)
+    assert served() == own
+    run("publish_run", draft, ELM)
+    assert own[0] not in served()
+
+
 def test_an_analysts_settings_reach_the_next_model_and_its_rate_table(elm, analyst, viewer):
     def page():
         return f"/j/elm/runs/{elm.runs.latest('id').pk}/model/"

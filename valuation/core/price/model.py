@@ -107,12 +107,14 @@ class PriceModel:
         return typical
 
     def value(self, parcels: FeatureFrame, vectors: Vectors) -> tuple[pd.DataFrame, Inputs]:
-        """`price`, its interval, `condition_cost` and `price_reason`, each at the row's `date`."""
+        """`price`, its interval, `condition_cost` and `price_reason`, each at the row's `date`.
+
+        `ungraded_price` is what the parcel would get with no condition on record.
+        """
         matrix = encode(self.schema, parcels, vectors)
         reasons = self.support.objections(self.schema, parcels, matrix)
-        added_variance = self.blanks.fill(
-            matrix, is_bare(parcels).to_numpy()
-        ) + self.support.class_variance(parcels)
+        graded, bare = ~np.isnan(matrix[:, WEAR]), is_bare(parcels).to_numpy()
+        added_variance = self.blanks.fill(matrix, bare) + self.support.class_variance(parcels)
         folds = self.folds.of(parcels["parcel"]) if self.folds else np.full(len(matrix), UNSEEN)
         uncorrected = self.ensemble.uncorrected(matrix, folds)
         unworn = without_wear(self.ensemble, matrix, uncorrected) if self.pictures else uncorrected
@@ -133,8 +135,13 @@ class PriceModel:
             for reach in self.intervals.reaches(self.schema, matrix, log_prices)
         )
         prices = np.exp(log_prices + unbuilt)
+        ungraded, without_grade = matrix[graded], np.zeros(len(matrix))
+        ungraded[:, WEAR] = np.nan
+        self.blanks.fill(ungraded, bare[graded])
+        without_grade[graded] = self._gain(inputs, uncorrected, graded, ungraded)
         figures = {
             "price": prices,
+            "ungraded_price": prices * np.exp(without_grade),
             "price_low": prices * np.exp(-below),
             "price_high": prices * np.exp(above),
             "condition_cost": prices
@@ -149,16 +156,22 @@ class PriceModel:
         wear = parcels["wear"].to_numpy()
         gains = np.where(wear < 1, 0.0, np.nan)
         worn = (wear >= 1) & (self.wear_of_a < 1)
-        matrix, folds, before = inputs.matrix[worn], inputs.folds[worn], uncorrected[worn]
-        mended = matrix.copy()
+        mended = inputs.matrix[worn]
         mended[:, WEAR] = self.wear_of_a
-        if (effects := self.ensemble.wear_effects(mended)) is None:
-            after = self.ensemble.uncorrected(mended, folds)
+        gains[worn] = self._gain(inputs, uncorrected, worn, mended).clip(0)
+        return gains
+
+    def _gain(
+        self, inputs: Inputs, uncorrected: np.ndarray, rows: np.ndarray, regraded: np.ndarray
+    ) -> np.ndarray:
+        """What the log prices of some rows gain with another wear, as `regraded` has it."""
+        matrix, folds, before = inputs.matrix[rows], inputs.folds[rows], uncorrected[rows]
+        if (effects := self.ensemble.wear_effects(regraded)) is None:
+            after = self.ensemble.uncorrected(regraded, folds)
         else:
             after = without_wear(self.ensemble, matrix, before) + effects
         after, before = (self.ensemble.correct(each, matrix, folds) for each in (after, before))
-        gains[worn] = (after - before).clip(0)
-        return gains
+        return after - before
 
 
 def without_wear(ensemble: Ensemble, matrix: np.ndarray, uncorrected: np.ndarray) -> np.ndarray:

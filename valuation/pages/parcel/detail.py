@@ -77,7 +77,7 @@ def parcel_page(request: HttpRequest, reader: RunReader, id: str) -> HttpRespons
         "versions": reader.is_analyst and parcel_versions(reader.jurisdiction, [parcel.pk]),
         "appeal": parcel.appeals.filter(run=run).first(),
         "form": form,
-        "may_choose": reader.is_analyst and run and not run.frozen,
+        "may_choose": reader.is_analyst and run and not (run.frozen or run.published),
         "photo_form": PhotoForm(),
         "locator_map": locator_map(places, among=parcel),
         "pictures": pictures_of(parcel, run),

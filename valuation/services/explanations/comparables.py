@@ -14,13 +14,13 @@ MAX_ADDED = 5
 
 
 def choose_comparable(*, run: Run, parcel: Parcel, id: str, is_added: bool, actor: Actor) -> None:
-    """The choice holds in every run that is not frozen yet."""
+    """The choice holds in every draft, and in the runs that are published or frozen afterwards."""
     sold = run.jurisdiction.parcels.filter(account=id).first()
     model = cached_model(run.price_model, PriceModel) if run.price_model else None
     if sold is None or sold == parcel or model is None or sold.pk not in model.sold.parcels:
         raise InputError(f"{id} is no other parcel with a valid sale in the run’s sales window.")
     with releasing(run.jurisdiction):
-        _refuse_if_frozen(run)
+        _require_draft(run)
         current = parcel.comparable_choices.current()
         earlier = current.filter(sold=sold).first()
         if earlier and earlier.is_added == is_added:
@@ -34,12 +34,14 @@ def choose_comparable(*, run: Run, parcel: Parcel, id: str, is_added: bool, acto
 
 def reset_comparables(*, run: Run, parcel: Parcel, actor: Actor) -> None:
     with releasing(run.jurisdiction):
-        _refuse_if_frozen(run)
+        _require_draft(run)
         if parcel.comparable_choices.current().update(withdrawn=timezone.now()):
             text = "Went back to the model’s own comparables."
             record(run.jurisdiction, actor, Topic.REVIEW, text, parcel)
 
 
-def _refuse_if_frozen(run: Run) -> None:
+def _require_draft(run: Run) -> None:
     if run.frozen:
         raise InputError(f"{run} is frozen, and keeps the comparables of its freeze.")
+    if run.published:
+        raise InputError(f"{run} is published. Choose its comparables in a draft.")

@@ -115,7 +115,7 @@ def _fit(
         factors = appraiser.time_factors(sales, day)
         trial = Trial(
             sales.assign(price=sales["price"] * factors, held_out=sales["held_out"] * factors),
-            appraiser.market_prices(sales, {}).mul(factors, axis="index"),
+            appraiser.market_prices(sales).mul(factors, axis="index"),
             appraiser.remaining_shares(sales),
             [] if isinstance(model, str) else list(model.schema.numbers),
         )
