@@ -105,7 +105,7 @@ def test_reports_and_the_admin_keep_to_the_content_policy(shell, demo):
             reports += links("a[href$='/report/']")[:1]
             for form in links("#result_list tbody th a")[:1] + links(".object-tools .addlink"):
                 page.goto(form)
-        assert len(reports) == 3
+        assert len(reports) == 4
         for report in reports:
             page.goto(report)
             expect(page.locator("body")).to_have_css("max-width", "1024px")

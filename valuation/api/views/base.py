@@ -17,7 +17,7 @@ from parcels.models import Parcel
 from parcels.services.search import Search, Stretch, first_keys
 from valuation.api.filters import ParcelFilter
 from valuation.api.paging import ParcelPages
-from valuation.core.fields import METHOD_FIELDS
+from valuation.core.fields import METHOD_FIELDS, PROBABILITY
 from valuation.models import Run
 from valuation.services.runs.figures import (
     DETAIL_FIELDS,
@@ -30,7 +30,14 @@ from valuation.services.runs.figures import (
 from valuation.services.runs.prefilter import can_prefilter, prefiltered_keys
 from valuation.services.runs.reader import RunReader
 
-PARCEL_FIELDS = ("account", *SHOWN_FIELDS, *PLACE_FIELDS, *DETAIL_FIELDS, *METHOD_FIELDS)
+PARCEL_FIELDS = (
+    "account",
+    *SHOWN_FIELDS,
+    *PLACE_FIELDS,
+    *DETAIL_FIELDS,
+    *METHOD_FIELDS,
+    PROBABILITY,
+)
 NO_PARCEL = "There is no such parcel."
 
 
