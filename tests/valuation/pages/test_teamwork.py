@@ -20,7 +20,7 @@ CHECKS, REFUSED = f"{QUEUE}field-checks/", "Nothing was saved"
 
 def left_open(client, url, target=None):
     """Opens a page, and returns what sends its form later."""
-    versions = re.search('name="versions" value="([^"]*)"', client.get(url).text)[1]
+    versions = " ".join(re.findall('name="versions" value="([^"]*)"', client.get(url).text))
     return lambda **fields: client.post(target or url, fields | {"versions": versions}, follow=True)
 
 

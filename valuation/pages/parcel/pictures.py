@@ -58,7 +58,7 @@ def correct_photo(request: HttpRequest, parcel: Parcel) -> str:
 
 def _state(photo: Photo) -> States:
     said = f"is now dated {photo.taken or 'blank'}, with the grade {_answer(photo) or 'blank'}"
-    return {str(photo.pk): f"The photo {said}. {photo.get_set_aside_display()}".strip()}
+    return {f"photo {photo.pk}": f"The photo {said}. {photo.get_set_aside_display()}".strip()}
 
 
 def _correct(photo: Photo, given: dict[str, Any], user: User) -> str:
